@@ -1,0 +1,108 @@
+# Turns presets.txt into rows for papi_events.csv. Run by ./block, which sets names_only.
+
+function fail(message) {
+	print "presets.txt:" NR ": " message >"/dev/stderr"
+	exit 1
+}
+
+# Reads this line's formula into terms, sign[], weight[] and event[]; returns the field after it.
+function read_formula(    field, parts) {
+	terms = 0
+	for (field = 3; field <= NF && $field != ":"; field += 2) {
+		if ($field !~ (terms ? "^[-+]$" : "^=$") || $(field + 1) !~ /^([0-9]+\*)?PM_[A-Z0-9_]+$/)
+			fail("cannot read the formula at \"" $field " " $(field + 1) "\"")
+		sign[++terms] = $field
+		weight[terms] = split($(field + 1), parts, "*") == 2 ? parts[1] : 1
+		event[terms] = parts[2] == "" ? parts[1] : parts[2]
+	}
+	if (!terms)
+		fail("no formula")
+	return field
+}
+
+function native(name) {
+	return (name in spelling) ? spelling[name] : name
+}
+
+# Returns the row's list of native events, and sets position[] to each term's place in it. Names
+# that an older libpfm4 lacks go first: PAPI 7.0 then drops the preset, whereas an unknown event
+# after a known one crashes it (papi_preset.c frees the names but keeps their count).
+function native_list(    list, count, wanted, i) {
+	for (wanted = 1; wanted >= 0; wanted--) {
+		for (i = 1; i <= terms; i++) {
+			if ((event[i] in is_new) == wanted) {
+				position[i] = count++
+				list = list "," native(event[i])
+			}
+		}
+	}
+	return list
+}
+
+function derivation(    postfix, i) {
+	if (terms == 1 && weight[1] == 1)
+		return "NOT_DERIVED"
+	for (i = 1; i <= terms; i++) {
+		postfix = postfix "N" position[i] "|"
+		if (weight[i] != 1)
+			postfix = postfix weight[i] "|*|"
+		if (i > 1)
+			postfix = postfix sign[i] "|"
+	}
+	return "DERIVED_POSTFIX," postfix
+}
+
+# Returns the NOTE field: the notes named from this field on, then the name of each raw code.
+function note_field(field,    text, i) {
+	if (field <= NF)
+		text = " Approximate:"
+	for (; field <= NF; field++) {
+		if (!($field in note))
+			fail("no note called " $field)
+		text = text " " note[$field]
+	}
+	for (i = 1; i <= terms; i++) {
+		if (native(event[i]) ~ /^perf_raw::/)
+			text = text " " native(event[i]) " is " event[i] "."
+	}
+	return text == "" ? "" : ",NOTE,\"" substr(text, 2) "\""
+}
+
+BEGIN {
+	print "CPU,POWER10"
+	print "CPU,power10"
+	print "# From papi-amd-uncore (components/power10_presets). Not run on Power10 hardware."
+	if (names_only)
+		print "# libpfm4's names only, for use with LIBPFM_FORCE_PMU=power10."
+}
+
+/^#/ || !NF {
+	next
+}
+
+$1 == "event" {
+	spelling[$2] = names_only ? $4 : $3
+	if (names_only && $5 == "new")
+		is_new[$2]
+	next
+}
+
+$1 == "note" {
+	if (/[,"]/)
+		fail("PAPI cannot read a comma or a double quote in a note")
+	key = $2
+	$1 = $2 = ""
+	note[key] = substr($0, 3)
+	next
+}
+
+$1 == "preset" {
+	first_note = read_formula() + 1
+	natives = native_list()
+	print "PRESET,PAPI_" $2 "," derivation() natives note_field(first_note)
+	next
+}
+
+{
+	fail("expected event, note or preset")
+}
