@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# One makefile for the whole tree: each directory's local.mk adds to these lists.
+
+ACLOCAL_AMFLAGS = -I m4
+ARFLAGS = cr
+AM_CPPFLAGS = -DZEN_VERSION='"$(VERSION)"'
+AM_CFLAGS = -std=gnu11 -pthread $(WARNING_CFLAGS) $(PREFIX_MAP_CFLAGS)
+
+bin_PROGRAMS =
+noinst_LIBRARIES =
+noinst_PROGRAMS =
+check_LIBRARIES =
+check_PROGRAMS =
+check_SCRIPTS =
+check_DATA =
+EXTRA_PROGRAMS =
+dist_man_MANS =
+man_MANS =
+dist_doc_DATA = LICENSE README.md
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = README .clang-format .clang-tidy
+
+# Every test; and those among them to run again for each version of PAPI (make check-papi).
+TESTS =
+papi_level_tests =
+
+all-local: $(PAPI_BUILT)
+install-exec-local: install-papi
+uninstall-local: uninstall-papi
+clean-local:
+	rm -rf papi stage
+
+include build-aux/papi.mk
+include components/local.mk
+include scripts/local.mk
+include src/local.mk
+include tests/lib/local.mk
