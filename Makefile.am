@@ -33,6 +33,9 @@ clean-local:
 
 include build-aux/papi.mk
 include components/local.mk
+include components/power10_presets/local.mk
 include scripts/local.mk
 include src/local.mk
+include tests/guest/rig/local.mk
 include tests/lib/local.mk
+include tests/power10/local.mk
