@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Turns presets.txt into rows for papi_events.csv. Run by ./block, which sets names_only.
 
 function fail(message) {

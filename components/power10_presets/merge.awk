@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Merges the file $BLOCK into the file $TABLE. Run by ./merge.
 #
 # As in PAPI's loader (papi_preset.c), a block is a run of CPU lines and the rows after it, and
@@ -21,16 +22,18 @@ function load(file, text, kind,    count, line) {
 }
 
 function classify(line,    field) {
+	line = tolower(line)
 	gsub(/[ \t]/, "", line)
 	sub(/^,+/, "", line)
-	split(tolower(line), field, /,+/)
-	if (line == "" || line ~ /^#/)
-		return "comment"
+	split(line, field, /,+/)
 	if (field[1] == "cpu")
 		return field[2] == "power10" ? "power10" : "cpu"
 	if (field[1] == "preset" || field[1] == "event")
 		return "row"
-	return "component" # such as "cuda,GH100", which opens a GPU's block in PAPI 7.2
+	# Such as "cuda,GH100", which opens a GPU's block in PAPI 7.2.
+	if (line ~ /^[a-z0-9_]+,[a-z0-9_]+,*$/)
+		return "component"
+	return "ignored"
 }
 
 # Deals with the block on lines first to last. One that only Power10 uses is dropped whole, and the
@@ -39,7 +42,7 @@ function take_block(first, last,    has, i) {
 	for (i = first; i <= last; i++)
 		has[kind[i]] = 1
 	for (i = first; i <= last; i++)
-		dropped[i] = kind[i] == "power10" || (has["power10"] && !has["cpu"] && !has["component"])
+		dropped[i] = kind[i] == "power10" || (has["power10"] && !has["cpu"])
 	if (!replaced && has["row"] && (has["cpu"] || has["power10"])) {
 		place = last
 		replaced = dropped[last]
@@ -56,9 +59,9 @@ BEGIN {
 
 	lines = load(ENVIRON["TABLE"], table, kind)
 	for (i = 1; i <= lines; i++) {
-		if (kind[i] == "comment")
+		if (kind[i] == "ignored")
 			continue
-		if (kind[i] != "row" && kind[last] == "row") {
+		if (kind[i] != "row" && (kind[last] == "row" || kind[i] == "component")) {
 			take_block(first, last)
 			first = 0
 		}
