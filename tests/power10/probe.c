@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/*
+ * Tries presets through PAPI in the Power10 guest.
+ *
+ *   probe presets                   each loaded preset alone: "NAME ok", or the step that failed
+ *   probe pairs                     "FIT TOTAL", over the pairs of presets that start alone
+ *   probe count LENGTH EVENT...     the counts over a loop of LENGTH instructions
+ *   probe multiplex LENGTH EVENT... the same in a multiplexed set
+ */
+#include <papi.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_EVENTS 16
+#define SHORT_LOOP 100
+
+struct trial {
+	char *const *events;
+	int n_events;
+	bool multiplex;
+	long length;
+	long long counts[MAX_EVENTS];
+	const char *step; /* the last one tried */
+};
+
+static void run_instructions(long length)
+{
+	__asm__ volatile("1: nop\n addi %0,%0,-4\n cmpdi %0,0\n bgt 1b" : "+b"(length) : : "cc");
+}
+
+static int count_in_set(int set, struct trial *trial)
+{
+	int status = PAPI_OK;
+
+	trial->step = "multiplex";
+	if (trial->multiplex) {
+		status = PAPI_assign_eventset_component(set, 0);
+		if (status == PAPI_OK)
+			status = PAPI_set_multiplex(set);
+	}
+	for (int i = 0; status == PAPI_OK && i < trial->n_events; i++) {
+		trial->step = "add";
+		status = PAPI_add_named_event(set, trial->events[i]);
+	}
+	if (status != PAPI_OK)
+		return status;
+
+	trial->step = "start";
+	status = PAPI_start(set);
+	if (status != PAPI_OK)
+		return status;
+	run_instructions(trial->length);
+	trial->step = "stop";
+	return PAPI_stop(set, trial->counts);
+}
+
+static int run_trial(struct trial *trial)
+{
+	int set = PAPI_NULL;
+	int status = PAPI_create_eventset(&set);
+
+	trial->step = "create";
+	if (status != PAPI_OK)
+		return status;
+	status = count_in_set(set, trial);
+	PAPI_cleanup_eventset(set);
+	PAPI_destroy_eventset(&set);
+	return status;
+}
+
+/* Tries each loaded preset alone, keeps the names of those that start, and returns how many. */
+static int try_presets(char names[][PAPI_MAX_STR_LEN], bool report)
+{
+	int code = PAPI_PRESET_MASK;
+	int started = 0;
+
+	for (int more = PAPI_enum_event(&code, PAPI_ENUM_FIRST); more == PAPI_OK;
+	     more = PAPI_enum_event(&code, PAPI_ENUM_EVENTS)) {
+		PAPI_event_info_t info;
+		char *name = names[started];
+		struct trial trial = { .events = &name, .n_events = 1, .length = SHORT_LOOP };
+
+		if (PAPI_get_event_info(code, &info) != PAPI_OK || info.count == 0 ||
+		    PAPI_event_code_to_name(code, name) != PAPI_OK)
+			continue;
+
+		int status = run_trial(&trial);
+
+		if (status == PAPI_OK)
+			started++;
+		if (report && status == PAPI_OK)
+			printf("%s ok\n", name);
+		else if (report)
+			printf("%s refused at %s: %s\n", name, trial.step, PAPI_strerror(status));
+	}
+	return started;
+}
+
+static void try_pairs(char names[][PAPI_MAX_STR_LEN], int n_names)
+{
+	int fit = 0;
+
+	for (int i = 0; i < n_names; i++) {
+		for (int j = 0; j < i; j++) {
+			char *pair[] = { names[j], names[i] };
+			struct trial trial = { .events = pair,
+					       .n_events = 2,
+					       .length = SHORT_LOOP };
+
+			fit += run_trial(&trial) == PAPI_OK;
+		}
+	}
+	printf("%d %d\n", fit, n_names * (n_names - 1) / 2);
+}
+
+static void print_counts(struct trial *trial)
+{
+	int status = run_trial(trial);
+
+	if (status != PAPI_OK) {
+		printf("refused at %s: %s\n", trial->step, PAPI_strerror(status));
+		return;
+	}
+	printf("ok");
+	for (int i = 0; i < trial->n_events; i++)
+		printf(" %lld", trial->counts[i]);
+	printf("\n");
+}
+
+int main(int argc, char **argv)
+{
+	static char names[PAPI_MAX_PRESET_EVENTS][PAPI_MAX_STR_LEN];
+	const char *command = argc > 1 ? argv[1] : "";
+	bool multiplex = strcmp(command, "multiplex") == 0;
+	bool counts = multiplex || strcmp(command, "count") == 0;
+
+	if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
+	    (multiplex && PAPI_multiplex_init() != PAPI_OK)) {
+		printf("probe: cannot initialise PAPI\n");
+		return 1;
+	}
+
+	if (strcmp(command, "presets") == 0) {
+		try_presets(names, true);
+	} else if (strcmp(command, "pairs") == 0) {
+		try_pairs(names, try_presets(names, false));
+	} else if (counts && argc > 3 && argc - 3 <= MAX_EVENTS) {
+		struct trial trial = { .events = argv + 3,
+				       .n_events = argc - 3,
+				       .multiplex = multiplex,
+				       .length = strtol(argv[2], NULL, 10) };
+
+		print_counts(&trial);
+	} else {
+		printf("usage: probe presets | pairs | {count|multiplex} LENGTH EVENT...\n");
+		return 2;
+	}
+	return 0;
+}
