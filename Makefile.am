@@ -19,11 +19,14 @@ man_MANS =
 dist_doc_DATA = LICENSE README.md
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README .clang-format .clang-tidy
+LINT_CPPFLAGS =
+EXTRA_DIST = README .clang-format .clang-tidy .gitignore docs
 
 # Every test; and those among them to run again for each version of PAPI (make check-papi).
 TESTS =
 papi_level_tests =
+
+AM_DISTCHECK_CONFIGURE_FLAGS = --with-papi-source='$(PAPI_SOURCE)'
 
 all-local: $(PAPI_BUILT)
 install-exec-local: install-papi
@@ -36,6 +39,7 @@ include components/local.mk
 include components/power10_presets/local.mk
 include scripts/local.mk
 include src/local.mk
+include tests/build/local.mk
 include tests/guest/rig/local.mk
 include tests/lib/local.mk
 include tests/power10/local.mk

@@ -60,7 +60,7 @@ install-papi: $(PAPI_BUILT)
 	@$(fill_in) $(srcdir)/build-aux/papi.pc.in >"$(DESTDIR)$(libdir)/pkgconfig/papi.pc"
 	@$(MKDIR_P) "$(DESTDIR)$(modulefiledir)/$(PACKAGE)"
 	@$(fill_in) $(srcdir)/build-aux/modulefile.in >"$(papi_modulefile)"
-	@chmod 644 "$(papi_modulefile)"
+	@chmod 644 "$(papi_modulefile)" "$(DESTDIR)$(libdir)/pkgconfig/papi.pc"
 
 uninstall-papi: $(PAPI_BUILT)
 	@$(srcdir)/build-aux/install-image uninstall $(papi_image)
