@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void zen_error_set(struct zen_error *err, enum zen_status status, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(err->text, sizeof(err->text), format, args);
+	va_end(args);
+	err->status = status;
+
+	/* Messages quote users' text and file contents, and end up on terminals. */
+	for (char *c = err->text; *c; c++)
+		if ((unsigned char)*c < ' ' || *c == 0x7f)
+			*c = '?';
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/*
+ * What a node has: its processor, its topology and its three kinds of PMU.
+ *
+ * Discovery has two steps, since every PAPI program pays for the first: zen_machine_open() reads a
+ * few files to learn which kinds are there, and zen_machine_survey() reads the rest. After that the
+ * machine does not change, and any thread may read it.
+ */
+#ifndef ZEN_MACHINE_H
+#define ZEN_MACHINE_H
+
+#include "format.h"
+#include "processor.h"
+#include "topology.h"
+
+enum zen_kind {
+	ZEN_L3,
+	ZEN_DF,
+	ZEN_UMC,
+	ZEN_KINDS,
+};
+
+#define ZEN_MAX_COUNTERS 63 /* the most that CPUID can report for a fabric */
+
+/* One set of counters: an L3 domain's, a fabric's, or a memory controller's. */
+struct zen_unit {
+	char pmu[16]; /* its directory in sysfs */
+	enum zen_kind kind;
+	uint32_t type; /* for perf_event_attr */
+	int cpu;       /* the one in cpumask, on which the driver programs it */
+	int socket;
+	int domain;  /* its L3 domain, or its fabric, numbered through the node */
+	int channel; /* a memory controller's number within its socket; else 0 */
+};
+
+struct zen_pmu {
+	struct zen_error fault; /* why this kind cannot be used; if so, ignore the rest */
+	struct zen_unit first;	/* for a trial open: only pmu, kind, type and cpu are set */
+
+	/* The rest is set by the survey. */
+	struct zen_format format;
+	unsigned counters;     /* in each unit */
+	uint64_t turn_ns;      /* how long a group runs before the kernel rotates */
+	struct zen_unit *unit; /* by domain, then channel, with no repeats */
+	size_t units;
+	int repeats;		   /* CPUs in cpumask that named a domain a second time */
+	struct zen_bitmap partial; /* the sockets in which the kernel hides a domain */
+	struct zen_error hidden;   /* what it hides, if anything */
+};
+
+struct zen_machine {
+	struct zen_sysfs fs;
+	struct zen_processor processor;
+	struct zen_pmu pmu[ZEN_KINDS];
+	struct zen_topology topology; /* set by the survey; empty if it cannot be read */
+	bool surveyed;
+};
+
+/* "amd_l3", "amd_df" or "amd_umc". */
+const char *zen_kind_name(enum zen_kind kind);
+
+/*
+ * Opens the machine under @root, as for zen_sysfs_open(). A PMU that is missing or unusable is no
+ * failure: its fault says why, and what to do.
+ */
+enum zen_status zen_machine_open(struct zen_machine **machine, const char *root,
+				 struct zen_error *err);
+void zen_machine_close(struct zen_machine *machine);
+
+/* Completes discovery, once. What goes wrong becomes the fault of the PMUs that it affects. */
+void zen_machine_survey(struct zen_machine *machine);
+
+/* Finds the domain of @kind that holds online CPU @cpu. Fails if it is hidden or cannot be told. */
+enum zen_status zen_machine_domain(const struct zen_machine *machine, enum zen_kind kind, int cpu,
+				   int *domain, struct zen_error *err);
+
+#endif

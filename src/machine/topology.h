@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Where each CPU is. Sockets and L3 domains are numbered from 0, by their lowest online CPU. */
+#ifndef ZEN_TOPOLOGY_H
+#define ZEN_TOPOLOGY_H
+
+#include "sysfs.h"
+
+/* Each member is -1 where it is not known. */
+struct zen_place {
+	int socket;
+	int ccx;  /* the L3 domain */
+	int node; /* the NUMA node, as the kernel numbers it */
+};
+
+struct zen_topology {
+	struct zen_place *place; /* by CPU number */
+	int cpus;		 /* the highest online CPU, plus one */
+	int sockets, ccxs;
+	int nodes;		   /* NUMA nodes that have CPUs; 0 if the kernel has no NUMA */
+	struct zen_error l3_fault; /* why some CPU has no L3 domain, if one has none */
+};
+
+/* Reads the topology of the online CPUs. Frees what it made if it fails. */
+enum zen_status zen_topology_read(struct zen_topology *topology, const struct zen_sysfs *fs,
+				  struct zen_error *err);
+void zen_topology_free(struct zen_topology *topology);
+
+/* NULL if there is no such CPU, or it is offline. */
+const struct zen_place *zen_topology_place(const struct zen_topology *topology, int cpu);
+
+#endif
