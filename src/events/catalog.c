@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "catalog.h"
+
+#include <string.h>
+
+#include "../machine/text.h"
+
+/* One row of a table, as it applies to a processor: the first of @count like events. */
+struct row {
+	const char *name;
+	unsigned count;
+	struct zen_event event; /* but for its name and index */
+};
+
+/* Returns true to end the walk. */
+typedef bool row_fn(const struct row *row, void *arg);
+
+static const struct {
+	const struct zen_series *series;
+	const char *raw_name, *raw_text;
+} by_kind[ZEN_KINDS] = {
+	[ZEN_L3] = { zen_l3_series, "RAW",
+		     "Any L3 event, by its fields: RAW:event=0x4:umask=0x1." },
+	[ZEN_DF] = { zen_df_series, "RAW",
+		     "Any fabric event, by its fields: RAW:event=0x7:umask=0x38." },
+	[ZEN_UMC] = { zen_umc_series, "UMC_RAW",
+		      "Any memory-controller event, by its fields: UMC_RAW:event=0xa:rdwrmask=1." },
+};
+
+const char *zen_component_name(enum zen_component component)
+{
+	return component == ZEN_AMD_L3 ? "amd_l3" : "amd_df";
+}
+
+enum zen_component zen_component_of(enum zen_kind kind)
+{
+	return kind == ZEN_L3 ? ZEN_AMD_L3 : ZEN_AMD_DF;
+}
+
+const struct zen_error *zen_component_fault(const struct zen_machine *machine,
+					    enum zen_component component)
+{
+	const struct zen_error *fault = NULL;
+
+	/* That a PMU is absent says least, so any other fault goes before it. */
+	for (enum zen_kind kind = 0; kind < ZEN_KINDS; kind++) {
+		const struct zen_error *own = &machine->pmu[kind].fault;
+
+		if (zen_component_of(kind) != component)
+			continue;
+		if (!own->status)
+			return NULL;
+		if (!fault || (fault->status == ZEN_EABSENT && own->status != ZEN_EABSENT))
+			fault = own;
+	}
+	return fault;
+}
+
+void zen_expand(char *buf, size_t size, const char *pattern, unsigned instance)
+{
+	const char *mark;
+
+	buf[0] = '\0';
+	for (; (mark = strchr(pattern, '#')); pattern = mark + 1)
+		zen_append(buf, size, "%.*s%u", (int)(mark - pattern), pattern, instance);
+	zen_append(buf, size, "%s", pattern);
+}
+
+static bool applies(const struct zen_model *model, unsigned generations, enum zen_kind kind)
+{
+	return generations & model->generation && (kind != ZEN_DF || model->server);
+}
+
+static struct row quantity_row(const struct zen_model *model, enum zen_component component,
+			       const struct zen_quantity *q)
+{
+	struct row row = { .name = q->name,
+			   .event = { .unit = q->unit, .text = q->text, .part = q->part } };
+
+	row.event.portable = true;
+	for (const struct zen_formula *f = q->formula; f < q->formula + ZEN_MAX_FORMULAS; f++)
+		if (zen_component_of(f->kind) == component &&
+		    applies(model, f->generations, f->kind) &&
+		    (f->kind == ZEN_L3 || !model->no_bytes))
+			row.event.source[row.event.sources++] = *f;
+	row.count = row.event.sources > 0;
+	return row;
+}
+
+static struct row counter_row(enum zen_kind kind, const char *name, const char *text,
+			      struct zen_run run)
+{
+	return (struct row){
+		.name = name,
+		.count = run.count,
+		.event = { .unit = "events",
+			   .text = text,
+			   .sources = 1,
+			   .source = { { .kind = kind,
+					 .weight = 1,
+					 .run = { { run.event, run.mask, 1 } } } } },
+	};
+}
+
+static bool walk(const struct zen_model *model, enum zen_component component, row_fn *visit,
+		 void *arg)
+{
+	struct row row;
+
+	for (const struct zen_quantity *q = zen_quantities; q->name; q++) {
+		row = quantity_row(model, component, q);
+		if (visit(&row, arg))
+			return true;
+	}
+	for (enum zen_kind kind = 0; kind < ZEN_KINDS; kind++) {
+		for (const struct zen_series *s = by_kind[kind].series; s->name; s++) {
+			if (zen_component_of(kind) != component ||
+			    !applies(model, s->generations, kind))
+				continue;
+			row = counter_row(kind, s->name, s->text, s->run);
+			row.event.instance = s->first;
+			if (visit(&row, arg))
+				return true;
+		}
+	}
+	for (enum zen_kind kind = 0; kind < ZEN_KINDS; kind++) {
+		row = counter_row(kind, by_kind[kind].raw_name, by_kind[kind].raw_text,
+				  (struct zen_run){ .count = 1 });
+		row.event.raw = true;
+		if (zen_component_of(kind) == component && visit(&row, arg))
+			return true;
+	}
+	return false;
+}
+
+struct search {
+	const char *name; /* or NULL to search by index */
+	unsigned index;
+	unsigned passed;
+	struct zen_event *event;
+};
+
+static bool match(const struct row *row, void *arg)
+{
+	struct search *s = arg;
+
+	if (s->name && !zen_same_start(s->name, row->name, strcspn(row->name, "#"))) {
+		s->passed += row->count;
+		return false;
+	}
+	for (unsigned i = 0; i < row->count; i++, s->passed++) {
+		char name[sizeof(s->event->name)];
+		struct zen_run *run = s->event->source[0].run;
+
+		if (!s->name && s->passed != s->index)
+			continue;
+		zen_expand(name, sizeof(name), row->name, row->event.instance + i);
+		if (s->name && !zen_same_word(s->name, name))
+			continue;
+
+		*s->event = row->event;
+		memcpy(s->event->name, name, sizeof(name));
+		s->event->index = s->passed;
+		s->event->instance += i;
+		run->event = (uint16_t)(run->event + i * ZEN_INSTANCE_STRIDE);
+		return true;
+	}
+	return false;
+}
+
+static bool search(const struct zen_model *model, enum zen_component component, struct search *s)
+{
+	if (!walk(model, component, match, s))
+		return false;
+	s->event->component = component;
+	return true;
+}
+
+bool zen_catalog_get(const struct zen_model *model, enum zen_component component, unsigned index,
+		     struct zen_event *event)
+{
+	return search(model, component, &(struct search){ .index = index, .event = event });
+}
+
+bool zen_catalog_find(const struct zen_model *model, enum zen_component component, const char *name,
+		      struct zen_event *event)
+{
+	return search(model, component, &(struct search){ .name = name, .event = event });
+}
+
+struct tally {
+	unsigned kinds, count;
+};
+
+static bool add_row(const struct row *row, void *arg)
+{
+	struct tally *tally = arg;
+	unsigned kinds = 0;
+
+	for (unsigned i = 0; i < row->event.sources; i++)
+		kinds |= 1u << row->event.source[i].kind;
+	if (kinds & tally->kinds)
+		tally->count += row->count;
+	return false;
+}
+
+unsigned zen_catalog_count(const struct zen_model *model, enum zen_component component,
+			   unsigned kinds)
+{
+	struct tally tally = { .kinds = kinds };
+
+	walk(model, component, add_row, &tally);
+	return tally.count;
+}

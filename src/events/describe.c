@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "describe.h"
+
+#include <string.h>
+
+#include "../machine/text.h"
+
+void zen_describe_event(char *buf, size_t size, const struct zen_event *event)
+{
+	size_t used = strlen(buf);
+
+	zen_expand(buf + used, size - used, event->text, event->instance);
+}
+
+void zen_describe_formula(char *buf, size_t size, const struct zen_formula *formula)
+{
+	const struct zen_run *first = formula->run;
+
+	if (formula->weight != 1)
+		zen_append(buf, size, "%u x ", formula->weight);
+	if (first->count > 1)
+		zen_append(buf, size, "(");
+	for (const struct zen_run *run = first; run < first + ZEN_MAX_RUNS && run->count; run++)
+		zen_append(buf, size, "%s0x%x%s/0x%x", run == first ? "" : " + ", run->event,
+			   run->count > 1 ? "+i" : "", run->mask);
+	if (first->count > 1)
+		zen_append(buf, size, ", i=0..%d)", first->count - 1);
+}
+
+static void doubt(char *buf, size_t size, const char *why)
+{
+	if (why)
+		zen_append(buf, size, " Unconfirmed: %s", why);
+}
+
+void zen_describe_doubts(char *buf, size_t size, const struct zen_request *request,
+			 const struct zen_machine *machine)
+{
+	const struct zen_model *model = &machine->processor.known;
+	const struct zen_topology *topology = &machine->topology;
+	bool dram = request->event.part == ZEN_PART_CHANNEL;
+
+	doubt(buf, size, request->formula.doubt);
+	if (request->formula.kind == ZEN_DF && !request->event.raw)
+		doubt(buf, size, model->doubt);
+	if (dram && model->generation & (ZEN_2 | ZEN_3) && topology->nodes &&
+	    topology->nodes != topology->sockets)
+		doubt(buf, size,
+		      "this sum is published for NPS1 only, and this node is in another mode.");
+	if (dram && !model->server)
+		doubt(buf, size,
+		      "64 bytes a command holds for DDR5, and is not published for LPDDR.");
+}
+
+static void describe_scope(char *buf, size_t size, const struct zen_request *request)
+{
+	const char *domain = request->scope == ZEN_SCOPE_SOCKET ? "socket" : "L3 domain";
+
+	if (request->scope == ZEN_SCOPE_NODE)
+		zen_append(buf, size, "the whole node");
+	else if (request->scope == ZEN_SCOPE_CPU)
+		zen_append(buf, size, "the domain that holds CPU %d", request->where);
+	else if (request->where == ZEN_LOCAL)
+		zen_append(buf, size, "each %s that the thread may run on", domain);
+	else
+		zen_append(buf, size, "%s %d", domain, request->where);
+}
+
+void zen_describe(char *buf, size_t size, const struct zen_request *request,
+		  const struct zen_machine *machine)
+{
+	static const char *const counters[ZEN_KINDS] = {
+		[ZEN_L3] = "L3 caches",
+		[ZEN_DF] = "data fabric",
+		[ZEN_UMC] = "memory controllers",
+	};
+
+	if (request->measure != ZEN_MEASURE_COUNT)
+		zen_append(buf, size, "The time for which this was %s: ",
+			   request->measure == ZEN_MEASURE_ENABLED ? "wanted" : "on the counters");
+	zen_describe_event(buf, size, &request->event);
+	zen_append(buf, size, " Counted in the %s, for every program, over ",
+		   counters[request->formula.kind]);
+	describe_scope(buf, size, request);
+	zen_append(buf, size, ".");
+	zen_describe_doubts(buf, size, request, machine);
+}
+
+const char *zen_request_unit(const struct zen_request *request)
+{
+	return request->measure == ZEN_MEASURE_COUNT ? request->event.unit : "ns";
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* From a formula's event and mask, and the user's format fields, to perf_event_attr's bits. */
+#ifndef ZEN_ENCODE_H
+#define ZEN_ENCODE_H
+
+#include "request.h"
+
+/* Format fields given as qualifiers. */
+struct zen_given {
+	struct zen_config value;
+	struct zen_config bits; /* those of each field that was given */
+};
+
+/* Checks that the machine has @formula's PMU, and that its format can hold every run. */
+enum zen_status zen_encode_check(const struct zen_machine *machine,
+				 const struct zen_formula *formula, struct zen_error *err);
+
+/* Sets @request's extra bits from @given and the event's defaults. Its formula must be chosen. */
+enum zen_status zen_encode_extra(struct zen_request *request, const struct zen_machine *machine,
+				 const struct zen_given *given, struct zen_error *err);
+
+/* The whole configuration for instance @instance of @run, which is one of @request's. */
+struct zen_config zen_encode(const struct zen_request *request, const struct zen_machine *machine,
+			     const struct zen_run *run, unsigned instance);
+
+#endif

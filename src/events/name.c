@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include "name.h"
+
+#include <string.h>
+
+#include "../machine/text.h"
+
+enum zen_status zen_name_split(struct zen_name *name, const char *text, struct zen_error *err)
+{
+	size_t length = strnlen(text, ZEN_MAX_TYPED + 1);
+	char *rest = name->text;
+
+	if (length > ZEN_MAX_TYPED)
+		return zen_fail(err, ZEN_EUNKNOWN, "an event name is limited to %d characters",
+				ZEN_MAX_TYPED);
+	memcpy(name->text, text, length + 1);
+
+	name->word[0] = (struct zen_word){ .key = zen_trim(strsep(&rest, ":")) };
+	for (name->words = 1; rest; name->words++) {
+		char *value = strsep(&rest, ":");
+		char *key = strsep(&value, "=");
+
+		if (name->words == ZEN_MAX_WORDS)
+			return zen_fail(err, ZEN_EUNKNOWN, "an event is limited to %d qualifiers",
+					ZEN_MAX_WORDS - 1);
+		name->word[name->words] =
+			(struct zen_word){ .key = zen_trim(key),
+					   .value = value ? zen_trim(value) : NULL };
+	}
+	return ZEN_OK;
+}

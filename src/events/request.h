@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* A name as a user gave it, checked against a surveyed machine: what to count, and where. */
+#ifndef ZEN_REQUEST_H
+#define ZEN_REQUEST_H
+
+#include "catalog.h"
+
+/* PAPI hands a name back in 128 bytes, with "amd_l3:::" before it. */
+#define ZEN_NAME_MAX 119
+
+#define ZEN_ALL (-1)
+#define ZEN_LOCAL (-2)
+
+enum zen_scope {
+	ZEN_SCOPE_NODE,
+	ZEN_SCOPE_SOCKET,
+	ZEN_SCOPE_CCX,
+	ZEN_SCOPE_CPU,
+};
+
+enum zen_measure {
+	ZEN_MEASURE_COUNT,
+	ZEN_MEASURE_ENABLED,
+	ZEN_MEASURE_RUNNING,
+};
+
+/* A plain value: it owns nothing, and may be copied. */
+struct zen_request {
+	struct zen_event event;
+	char name[ZEN_NAME_MAX]; /* in standard spelling, with the qualifiers in the user's order */
+	struct zen_formula formula; /* the source in use */
+	bool via;		    /* the user chose it */
+	struct zen_config extra;    /* the bits that are not the formula's: filters, raw fields */
+	bool blank;		    /* a raw event with no event number */
+	enum zen_scope scope;
+	int where; /* the socket, L3 domain or CPU; or ZEN_LOCAL */
+	int part;  /* the channel or link; or ZEN_ALL */
+	bool once;
+	enum zen_measure measure;
+};
+
+/* Fails unless some processor has the event that @text begins with. Needs no machine. */
+enum zen_status zen_request_recognise(enum zen_component component, const char *text,
+				      struct zen_error *err);
+
+/*
+ * Parses @text, which has no component prefix. If that succeeds, the machine can count it. Fails
+ * with ZEN_EUNKNOWN if no processor has such an event, ZEN_EABSENT if this machine cannot count it,
+ * and ZEN_EQUALIFIER for a fault in the qualifiers.
+ */
+enum zen_status zen_request_parse(struct zen_request *request, const struct zen_machine *machine,
+				  enum zen_component component, const char *text,
+				  struct zen_error *err);
+
+/* The first event from @index on in the catalogue that this machine can count, or false. */
+bool zen_request_listed(struct zen_request *request, const struct zen_machine *machine,
+			enum zen_component component, unsigned index);
+
+#endif

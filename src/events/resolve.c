@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "resolve.h"
+
+#include <string.h>
+
+#include "encode.h"
+
+struct selector {
+	struct zen_bitmap *domains;
+	const struct zen_machine *machine;
+	enum zen_kind kind;
+	const struct zen_pmu *pmu;
+	struct zen_error *err;
+};
+
+static enum zen_status refuse_hidden(const struct selector *s)
+{
+	return zen_fail_as(s->err, &s->pmu->hidden);
+}
+
+static void select_shown(const struct selector *s, int socket)
+{
+	for (size_t i = 0; i < s->pmu->units; i++)
+		if (socket == ZEN_ALL || s->pmu->unit[i].socket == socket)
+			zen_bitmap_set(s->domains, s->pmu->unit[i].domain);
+}
+
+static enum zen_status select_socket(const struct selector *s, int socket)
+{
+	if (socket >= s->machine->topology.sockets)
+		return zen_fail(s->err, ZEN_EQUALIFIER,
+				"there is no socket %d; they run from 0 to %d", socket,
+				s->machine->topology.sockets - 1);
+	if (zen_bitmap_test(&s->pmu->partial, socket))
+		return refuse_hidden(s);
+	select_shown(s, socket);
+	return ZEN_OK;
+}
+
+static enum zen_status select_ccx(const struct selector *s, int ccx)
+{
+	if (ccx >= s->machine->topology.ccxs)
+		return zen_fail(s->err, ZEN_EQUALIFIER,
+				"there is no L3 domain %d; they run from 0 to %d", ccx,
+				s->machine->topology.ccxs - 1);
+	for (size_t i = 0; i < s->pmu->units; i++) {
+		if (s->pmu->unit[i].domain == ccx) {
+			zen_bitmap_set(s->domains, ccx);
+			return ZEN_OK;
+		}
+	}
+	return refuse_hidden(s);
+}
+
+static enum zen_status select_cpu(const struct selector *s, int cpu)
+{
+	enum zen_status status;
+	int domain;
+
+	if (!zen_topology_place(&s->machine->topology, cpu))
+		return zen_fail(s->err, ZEN_EQUALIFIER, "CPU %d is offline, or does not exist",
+				cpu);
+	status = zen_machine_domain(s->machine, s->kind, cpu, &domain, s->err);
+	if (!status)
+		zen_bitmap_set(s->domains, domain);
+	return status;
+}
+
+static enum zen_status select_one(const struct selector *s, enum zen_scope scope, int where)
+{
+	return scope == ZEN_SCOPE_SOCKET ? select_socket(s, where) : select_ccx(s, where);
+}
+
+static enum zen_status select_local(const struct selector *s, enum zen_scope scope,
+				    const struct zen_bitmap *affinity)
+{
+	struct zen_bitmap local = { 0 };
+
+	zen_bitmap_for_each(cpu, affinity) {
+		const struct zen_place *place = zen_topology_place(&s->machine->topology, cpu);
+
+		if (place)
+			zen_bitmap_set(&local,
+				       scope == ZEN_SCOPE_SOCKET ? place->socket : place->ccx);
+	}
+	if (zen_bitmap_next(&local, -1) < 0)
+		return zen_fail(
+			s->err, ZEN_EQUALIFIER,
+			"nothing is local: this thread may run only on CPUs that were offline "
+			"when PAPI first looked");
+	zen_bitmap_for_each(where, &local) {
+		enum zen_status status = select_one(s, scope, where);
+
+		if (status)
+			return status;
+	}
+	return ZEN_OK;
+}
+
+static enum zen_status select_scope(const struct selector *s, const struct zen_request *request,
+				    const struct zen_caller *caller)
+{
+	if (request->scope == ZEN_SCOPE_CPU)
+		return select_cpu(s, request->where);
+	if (request->scope == ZEN_SCOPE_NODE) {
+		if (caller && caller->attached >= 0)
+			return select_cpu(s, caller->attached);
+		if (s->pmu->hidden.status)
+			return refuse_hidden(s);
+	} else if (request->where != ZEN_LOCAL) {
+		return select_one(s, request->scope, request->where);
+	} else if (caller) {
+		return select_local(s, request->scope, &caller->affinity);
+	}
+	select_shown(s, ZEN_ALL);
+	return ZEN_OK;
+}
+
+enum zen_status zen_resolve_domains(struct zen_bitmap *domains, const struct zen_request *request,
+				    const struct zen_machine *machine,
+				    const struct zen_caller *caller, struct zen_error *err)
+{
+	enum zen_kind kind = request->formula.kind;
+	struct selector s = { domains, machine, kind, &machine->pmu[kind], err };
+	enum zen_status status;
+
+	memset(domains, 0, sizeof(*domains));
+	status = select_scope(&s, request, caller);
+	if (!status && !zen_resolve_terms(NULL, request, machine, domains))
+		return zen_fail(
+			err, ZEN_EQUALIFIER, "%s has no %s %d here; they are numbered from 0",
+			zen_kind_name(kind),
+			request->event.part == ZEN_PART_LINK ? "link" : "channel", request->part);
+	return status;
+}
+
+size_t zen_resolve_terms(struct zen_term *term, const struct zen_request *request,
+			 const struct zen_machine *machine, const struct zen_bitmap *domains)
+{
+	const struct zen_formula *formula = &request->formula;
+	const struct zen_pmu *pmu = &machine->pmu[formula->kind];
+	bool pooled = request->event.part == ZEN_PART_CHANNEL && request->part == ZEN_ALL;
+	size_t count = 0;
+
+	for (const struct zen_unit *unit = pmu->unit; unit < pmu->unit + pmu->units; unit++) {
+		if (!zen_bitmap_test(domains, unit->domain))
+			continue;
+		for (const struct zen_run *run = formula->run; run < formula->run + ZEN_MAX_RUNS;
+		     run++) {
+			for (unsigned i = 0; i < run->count; i++) {
+				int part = formula->kind == ZEN_UMC ? unit->channel : (int)i;
+
+				if (request->part != ZEN_ALL && request->part != part)
+					continue;
+				if (term)
+					term[count] = (struct zen_term){
+						.unit = unit,
+						.config = zen_encode(request, machine, run, i),
+						.rank = pooled ? i : 0,
+					};
+				count++;
+			}
+		}
+	}
+	return count;
+}

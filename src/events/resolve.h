@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* From a request to its terms: the hardware counters whose weighted sum is its value. */
+#ifndef ZEN_RESOLVE_H
+#define ZEN_RESOLVE_H
+
+#include "request.h"
+
+/* What a scope can depend on, once counting starts. */
+struct zen_caller {
+	int attached;		    /* the CPU that the set is attached to, or -1 */
+	struct zen_bitmap affinity; /* the CPUs that the calling thread may run on */
+};
+
+struct zen_term {
+	const struct zen_unit *unit;
+	struct zen_config config;
+	/*
+	 * The channels of one sum in one fabric carry like traffic, so one can stand in for another
+	 * that is off the counters. They form a pool: a run of terms with ranks from 0 up. Any
+	 * other term is a pool of its own.
+	 */
+	unsigned rank;
+};
+
+/*
+ * Selects the domains in @request's scope, or fails if that is not whole. With a NULL @caller the
+ * set is not attached, and a local scope takes in every domain that the kernel shows.
+ */
+enum zen_status zen_resolve_domains(struct zen_bitmap *domains, const struct zen_request *request,
+				    const struct zen_machine *machine,
+				    const struct zen_caller *caller, struct zen_error *err);
+
+/* Returns the number of @request's terms in @domains, and stores them unless @term is NULL. */
+size_t zen_resolve_terms(struct zen_term *term, const struct zen_request *request,
+			 const struct zen_machine *machine, const struct zen_bitmap *domains);
+
+#endif
