@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* What all threads share: one lock, which reading never takes, and the handling of fork(). */
+#ifndef ZEN_PROCESS_H
+#define ZEN_PROCESS_H
+
+/* Guards every process-wide list. Not recursive. fork() waits for it. */
+void zen_lock(void);
+void zen_unlock(void);
+
+/*
+ * Goes up in the child of each fork(), which by then has closed every descriptor of ours that it
+ * inherited. Whatever was made in an earlier epoch is the parent's.
+ */
+extern unsigned zen_epoch;
+
+#endif
