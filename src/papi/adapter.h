@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The one adapter behind both vectors: the callbacks, and the parts of a vector that they share. */
+#ifndef ZEN_ADAPTER_H
+#define ZEN_ADAPTER_H
+
+#include "papi.h"
+#include "papi_internal.h"
+#include "papi_vector.h"
+
+#include "../counting/set.h"
+#include "../counting/timer.h"
+
+/*
+ * Events in one set. PAPI allocates some 150 bytes for each in every set, used or not, and cannot
+ * sample more than 64. This holds all of Genoa's DRAM events.
+ */
+#define ZEN_PAPI_MAX_EVENTS 48
+
+/* Our part of an event set. The arrays are indexed by ni_position. */
+struct zen_papi_control {
+	const struct zen_request *request[ZEN_PAPI_MAX_EVENTS];
+	long long value[ZEN_PAPI_MAX_EVENTS];
+	struct zen_set *set; /* made by the first start, and deleted when the events change */
+	int attached;	     /* a CPU, or -1 */
+	EventSetInfo_t *esi;
+
+	/* While there is a set: the list of those that a shutdown must not leave behind. */
+	struct zen_papi_control *next, **link;
+	hwd_context_t *context;
+
+	/* While sampling. */
+	struct zen_timer *timer;
+	unsigned timer_epoch;
+};
+
+/* component.c: start-up and shutdown. */
+int zen_papi_init(enum zen_component component, PAPI_component_info_t *info, int index);
+int zen_papi_shutdown(enum zen_component component);
+
+/* The machine, which this surveys on first use. Only while a component is active. */
+const struct zen_machine *zen_papi_machine(void);
+
+/* Prints @err as what went wrong with @subject, and returns PAPI's code for it. */
+int zen_papi_fail(const char *subject, const struct zen_error *err);
+
+/* names.c: an event's code is its index in a table of every request met so far. */
+int zen_papi_name_to_code(enum zen_component component, const char *name, unsigned *code);
+int zen_papi_enum_events(enum zen_component component, unsigned *code, int modifier);
+int zen_papi_code_to_name(unsigned code, char *name, int size);
+int zen_papi_code_to_descr(unsigned code, char *text, int size);
+int zen_papi_code_to_info(unsigned code, PAPI_event_info_t *info);
+
+/* NULL if there is no such code. It lasts until zen_papi_names_free(). */
+const struct zen_request *zen_papi_request(unsigned code);
+void zen_papi_names_free(void);
+
+/* eventset.c */
+int zen_papi_init_control_state(hwd_control_state_t *state);
+int zen_papi_allocate_registers(EventSetInfo_t *esi);
+int zen_papi_update_control_state(hwd_control_state_t *state, NativeInfo_t *native, int count,
+				  hwd_context_t *context);
+int zen_papi_ctl(hwd_context_t *context, int code, _papi_int_option_t *option);
+int zen_papi_set_domain(hwd_control_state_t *state, int domain);
+int zen_papi_start(hwd_context_t *context, hwd_control_state_t *state);
+int zen_papi_read(hwd_context_t *context, hwd_control_state_t *state, long long **values,
+		  int flags);
+int zen_papi_reset(hwd_context_t *context, hwd_control_state_t *state);
+int zen_papi_stop(hwd_context_t *context, hwd_control_state_t *state);
+
+/* Frees the sets of the thread or CPU that @context is for; every set, if that is NULL. */
+int zen_papi_shutdown_thread(hwd_context_t *context);
+
+/* overflow.c: PAPI_overflow and PAPI_profil. Starting does nothing if the set does not sample. */
+int zen_papi_set_overflow(EventSetInfo_t *esi, int index, int threshold);
+enum zen_status zen_papi_sampling_start(struct zen_papi_control *control, struct zen_error *err);
+void zen_papi_sampling_stop(struct zen_papi_control *control);
+
+/*
+ * Every domain and granularity is accepted and changes nothing: tools set them on each event set,
+ * and these counters see all that happens in theirs.
+ */
+#define ZEN_PAPI_INFO                                                                            \
+	.version = "0.1.0", .num_cntrs = ZEN_PAPI_MAX_EVENTS,                                    \
+	.num_mpx_cntrs = ZEN_PAPI_MAX_EVENTS, .default_domain = PAPI_DOM_ALL,                    \
+	.available_domains = PAPI_DOM_ALL, .default_granularity = PAPI_GRN_SYS,                  \
+	.available_granularities =                                                               \
+		PAPI_GRN_THR | PAPI_GRN_PROC | PAPI_GRN_PROCG | PAPI_GRN_SYS | PAPI_GRN_SYS_CPU, \
+	.hardware_intr = 1, .kernel_multiplex = 1, .cpu = 1, .inherit = 1, .cntr_umasks = 1
+
+/* A context holds nothing, but its address tells threads apart. */
+#define ZEN_PAPI_CALLBACKS                                                                      \
+	.size = { .context = 1,                                                                 \
+		  .control_state = sizeof(struct zen_papi_control),                             \
+		  .reg_value = sizeof(int),                                                     \
+		  .reg_alloc = 1 },                                                             \
+	.ntv_code_to_name = zen_papi_code_to_name, .ntv_code_to_descr = zen_papi_code_to_descr, \
+	.ntv_code_to_info = zen_papi_code_to_info,                                              \
+	.init_control_state = zen_papi_init_control_state,                                      \
+	.allocate_registers = zen_papi_allocate_registers,                                      \
+	.update_control_state = zen_papi_update_control_state, .ctl = zen_papi_ctl,             \
+	.set_domain = zen_papi_set_domain, .set_overflow = zen_papi_set_overflow,               \
+	.start = zen_papi_start, .read = zen_papi_read, .reset = zen_papi_reset,                \
+	.stop = zen_papi_stop, .shutdown_thread = zen_papi_shutdown_thread
+
+#endif
