@@ -40,6 +40,7 @@ include components/power10_presets/local.mk
 include scripts/local.mk
 include src/local.mk
 include tests/build/local.mk
+include tests/fake/local.mk
 include tests/guest/rig/local.mk
 include tests/lib/local.mk
 include tests/power10/local.mk

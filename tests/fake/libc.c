@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The libc functions that lead to the fake kernel. A fake counter's descriptor is a real one, on
+ * /dev/null, so limits, fork and exec treat it as they would a real counter's.
+ *
+ * This is built without sanitizers, so that ThreadSanitizer does not take the lock here for
+ * synchronisation in the product.
+ */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#undef _FORTIFY_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "fixture.h"
+#include "state.h"
+
+#define MAX_DESCRIPTORS 65536
+#define PRODUCT "papi-amd-uncore: "
+
+static struct descriptor {
+	struct kernel *kernel;
+	struct group *group;
+	bool leader;
+} descriptors[MAX_DESCRIPTORS];
+static unsigned long descriptor_count;
+static struct kernel *counted_for;
+
+static uint64_t saved_signals;
+static const char *affinity;
+static void (*read_hook)(void);
+static unsigned reads_before_hook;
+static char messages[16384];
+static atomic_size_t message_bytes;
+static bool keeping_messages;
+
+static long (*real_syscall)(long, ...);
+
+static long kernel_call(long number, long a, long b, long c, long d, long e, long f)
+{
+	if (!real_syscall)
+		*(void **)&real_syscall = dlsym(RTLD_NEXT, "syscall");
+	return real_syscall(number, a, b, c, d, e, f);
+}
+
+#define KERNEL(name, a, b, c, d) \
+	kernel_call(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), 0, 0)
+
+uint64_t fake_real_now(void)
+{
+	struct timespec now = { 0 };
+
+	KERNEL(clock_gettime, CLOCK_MONOTONIC_RAW, &now, 0, 0);
+	return (uint64_t)now.tv_sec * FAKE_S + (uint64_t)now.tv_nsec;
+}
+
+void fake_lock(void)
+{
+	uint64_t all = UINT64_MAX, old = 0;
+
+	KERNEL(rt_sigprocmask, 0 /* SIG_BLOCK */, &all, &old, sizeof(all));
+	while (atomic_flag_test_and_set(&fake_kernel->lock))
+		KERNEL(sched_yield, 0, 0, 0, 0);
+	saved_signals = old;
+	if (fake_kernel->real_time)
+		fake_run_until(fake_real_now() + (uint64_t)fake_kernel->real_offset);
+	if (counted_for != fake_kernel)
+		descriptor_count = 0;
+	counted_for = fake_kernel;
+}
+
+void fake_unlock(void)
+{
+	uint64_t old = saved_signals;
+
+	atomic_flag_clear(&fake_kernel->lock);
+	KERNEL(rt_sigprocmask, 2 /* SIG_SETMASK */, &old, NULL, sizeof(old));
+}
+
+unsigned long fake_descriptors(void)
+{
+	return descriptor_count;
+}
+
+static struct descriptor *ours(int fd)
+{
+	bool is_ours = fake_kernel && fd >= 0 && fd < MAX_DESCRIPTORS &&
+		       descriptors[fd].kernel == fake_kernel;
+
+	return is_ours ? &descriptors[fd] : NULL;
+}
+
+static long result(long value)
+{
+	if (value >= 0)
+		return value;
+	errno = (int)-value;
+	return -1;
+}
+
+static long open_counter(const struct perf_event_attr *attr, int pid, int cpu, int leader,
+			 unsigned long flags)
+{
+	struct group *group = ours(leader) ? ours(leader)->group : NULL;
+	int fd, error;
+
+	if (leader != -1 && !group)
+		return result(-EBADF);
+	fd = (int)KERNEL(openat, AT_FDCWD, "/dev/null",
+			 flags & PERF_FLAG_FD_CLOEXEC ? O_CLOEXEC : 0, 0);
+	if (fd < 0)
+		return -1;
+	fake_lock();
+	error = fake_open(attr, pid, cpu, &group);
+	if (!error) {
+		descriptors[fd] = (struct descriptor){ fake_kernel, group, leader == -1 };
+		descriptor_count++;
+	}
+	fake_unlock();
+	if (error)
+		KERNEL(close, fd, 0, 0, 0);
+	return result(error ? error : fd);
+}
+
+long syscall(long number, ...)
+{
+	const struct perf_event_attr *attr;
+	va_list args;
+	long arg[5];
+
+	va_start(args, number);
+	attr = va_arg(args, void *);
+	for (size_t i = 0; i < 5; i++)
+		arg[i] = va_arg(args, long);
+	va_end(args);
+	if (number == SYS_perf_event_open && fake_kernel && fake_owns_type(attr->type))
+		return open_counter(attr, (int)arg[0], (int)arg[1], (int)arg[2],
+				    (unsigned long)arg[3]);
+	return kernel_call(number, (long)attr, arg[0], arg[1], arg[2], arg[3], arg[4]);
+}
+
+void fake_interrupt_read(unsigned skip, void (*hook)(void))
+{
+	reads_before_hook = skip;
+	read_hook = hook;
+}
+
+ssize_t read(int fd, void *buf, size_t size)
+{
+	ssize_t length;
+
+	if (!ours(fd))
+		return KERNEL(read, fd, buf, size, 0);
+	if (read_hook && !reads_before_hook--) {
+		void (*hook)(void) = read_hook;
+
+		read_hook = NULL;
+		hook();
+	}
+	fake_lock();
+	length = fake_read(descriptors[fd].group, buf, size);
+	fake_unlock();
+	return result(length);
+}
+
+int ioctl(int fd, unsigned long request, ...)
+{
+	va_list args;
+	long arg;
+
+	va_start(args, request);
+	arg = va_arg(args, long);
+	va_end(args);
+	if (!ours(fd))
+		return (int)KERNEL(ioctl, fd, request, arg, 0);
+	fake_lock();
+	arg = fake_ioctl(descriptors[fd].group, request);
+	fake_unlock();
+	return (int)result(arg);
+}
+
+int close(int fd)
+{
+	if (ours(fd)) {
+		fake_lock();
+		if (descriptors[fd].leader)
+			fake_release(descriptors[fd].group);
+		descriptors[fd].kernel = NULL;
+		descriptor_count--;
+		fake_unlock();
+	}
+	return (int)KERNEL(close, fd, 0, 0, 0);
+}
+
+const char *fake_messages(void)
+{
+	static char copy[sizeof(messages)];
+	size_t bytes = atomic_exchange(&message_bytes, 0);
+
+	keeping_messages = true;
+	bytes = bytes < sizeof(copy) ? bytes : sizeof(copy) - 1;
+	memcpy(copy, messages, bytes);
+	copy[bytes] = '\0';
+	return copy;
+}
+
+ssize_t write(int fd, const void *buf, size_t size)
+{
+	size_t at;
+
+	if (fd != STDERR_FILENO || !keeping_messages || size < strlen(PRODUCT) ||
+	    memcmp(buf, PRODUCT, strlen(PRODUCT)) != 0)
+		return KERNEL(write, fd, buf, size, 0);
+	at = atomic_fetch_add(&message_bytes, size);
+	for (size_t i = 0; i < size && at + i < sizeof(messages); i++)
+		((volatile char *)messages)[at + i] = ((const char *)buf)[i];
+	return (ssize_t)size;
+}
+
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+	if (clock != CLOCK_MONOTONIC_RAW || !fake_kernel)
+		return (int)KERNEL(clock_gettime, clock, time, 0, 0);
+	fake_lock();
+	time->tv_sec = (time_t)(fake_kernel->now / FAKE_S);
+	time->tv_nsec = (long)(fake_kernel->now % FAKE_S);
+	fake_unlock();
+	return 0;
+}
+
+int nanosleep(const struct timespec *duration, struct timespec *left)
+{
+	if (!fake_kernel || fake_kernel->real_time)
+		return (int)KERNEL(nanosleep, duration, left, 0, 0);
+	fake_advance((uint64_t)duration->tv_sec * FAKE_S + (uint64_t)duration->tv_nsec);
+	return 0;
+}
+
+void fake_affinity(const char *cpus)
+{
+	affinity = cpus;
+}
+
+static void allow(int cpu, void *set)
+{
+	CPU_SET((size_t)cpu, (cpu_set_t *)set);
+}
+
+int sched_getaffinity(pid_t pid, size_t size, cpu_set_t *set)
+{
+	memset(set, 0, size);
+	if (!affinity)
+		return KERNEL(sched_getaffinity, pid, size, set, 0) < 0 ? -1 : 0;
+	fixture_each_number(affinity, allow, set);
+	return 0;
+}
