@@ -317,3 +317,15 @@ void zen_set_read_totals(struct zen_set *set, long long *total)
 	for_each_event(event, set)
 		*total++ = (long long)peek(event->total);
 }
+
+bool zen_set_is_short(const struct zen_set *set, size_t index)
+{
+	size_t first = 0;
+
+	for (size_t i = 0; i < index; i++)
+		first += set->event[i].pools;
+	for (size_t i = 0; i < set->event[index].pools; i++)
+		if (set->plan.pool[first + i].carried)
+			return true;
+	return false;
+}

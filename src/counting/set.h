@@ -44,4 +44,7 @@ void zen_set_reset(struct zen_set *set);
 /* Gives each event's value since the start, whatever was reset. */
 void zen_set_read_totals(struct zen_set *set, long long *total);
 
+/* Whether, at the last read, part of event @index had never had a turn, so its value is too low. */
+bool zen_set_is_short(const struct zen_set *set, size_t index);
+
 #endif
