@@ -63,9 +63,11 @@ static void print(const char *line)
 void zen_warn(enum zen_warning warning)
 {
 	unsigned bit = 1u << warning;
+	/* A starved counter has had no turn either, but that line's remedies would not help. */
+	unsigned implied = warning == ZEN_WARN_STARVED ? 1u << ZEN_WARN_UNMEASURED : 0;
 
 	if (!(atomic_load_explicit(&printed, memory_order_relaxed) & bit) &&
-	    !(atomic_fetch_or(&printed, bit) & bit))
+	    !(atomic_fetch_or(&printed, bit | implied) & bit))
 		print(lines[warning]);
 }
 
