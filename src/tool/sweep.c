@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include "sweep.h"
+
+#include <errno.h>
+#include <linux/mempolicy.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
+#define LINE_WORDS 8
+#define SAMPLES 256
+#define MOST_STRAYS 5 /* of those: 2% */
+
+static bool is_elsewhere(const struct zen_topology *topology, int node, int socket)
+{
+	for (int cpu = 0; cpu < topology->cpus; cpu++)
+		if (topology->place[cpu].node == node && topology->place[cpu].socket == socket)
+			return false;
+	return topology->nodes > 0;
+}
+
+/* Containers often forbid the NUMA system calls. Then we have only the first touch to rely on. */
+static int count_strays(const struct sweep *sweep, const struct zen_topology *topology)
+{
+	int strays = 0;
+
+	for (size_t i = 0; i < SAMPLES; i++) {
+		int node = -1;
+
+		if (syscall(SYS_get_mempolicy, &node, NULL, 0L,
+			    (char *)sweep->memory + i * (sweep->size / SAMPLES),
+			    (long)(MPOL_F_NODE | MPOL_F_ADDR)) == 0)
+			strays += is_elsewhere(topology, node, topology->place[sweep->cpu].socket);
+	}
+	return strays;
+}
+
+enum zen_status sweep_open(struct sweep *sweep, const struct zen_topology *topology, int cpu,
+			   size_t size, struct zen_error *err)
+{
+	struct zen_bitmap only = { 0 };
+	int strays;
+
+	zen_bitmap_set(&only, cpu);
+	if (sched_setaffinity(0, sizeof(only), (cpu_set_t *)&only))
+		return zen_fail(err, ZEN_ESYSTEM, "cannot run on CPU %d: %s", cpu, strerror(errno));
+	*sweep = (struct sweep){ .size = size, .cpu = cpu };
+	sweep->memory =
+		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (sweep->memory == MAP_FAILED)
+		return zen_fail(err, ZEN_ENOMEM, "cannot map %zu bytes (%s); give a smaller --size",
+				size, strerror(errno));
+
+	/* Local, even under numactl --interleave; and in huge pages, for fewer page-table reads. */
+	syscall(SYS_mbind, sweep->memory, size, (long)MPOL_LOCAL, NULL, 0L, 0L);
+	madvise(sweep->memory, size, MADV_HUGEPAGE);
+	sweep_pass(sweep, SWEEP_WRITE);
+
+	strays = count_strays(sweep, topology);
+	if (strays <= MOST_STRAYS)
+		return ZEN_OK;
+	sweep_close(sweep);
+	return zen_fail(err, ZEN_ENOMEM,
+			"%d%% of the memory given to CPU %d is not its socket's; free some there, "
+			"or give a smaller --size",
+			100 * strays / SAMPLES, cpu);
+}
+
+void sweep_close(struct sweep *sweep)
+{
+	munmap(sweep->memory, sweep->size);
+}
+
+/* An ordinary store would first read its line from DRAM. No other processor has these PMUs. */
+static void write_words(uint64_t *word, size_t count)
+{
+#ifdef __x86_64__
+	for (size_t i = 0; i < count; i += 2)
+		_mm_stream_si128((__m128i *)&word[i],
+				 _mm_set_epi64x((long long)i + 1, (long long)i));
+	_mm_sfence();
+#else
+	for (size_t i = 0; i < count; i++)
+		word[i] = i;
+#endif
+}
+
+void sweep_pass(const struct sweep *sweep, enum direction direction)
+{
+	const volatile uint64_t *word = sweep->memory;
+	size_t count = sweep->size / sizeof(*word);
+
+	if (direction == SWEEP_WRITE)
+		write_words(sweep->memory, count);
+	else
+		for (size_t i = 0; i < count; i += LINE_WORDS)
+			(void)word[i];
+}
