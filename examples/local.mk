@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Installed as source. The guest tests build them against the staged installation.
+
+examplesdir = $(docdir)/examples
+dist_examples_DATA = %D%/check.h %D%/fortran.f90 %D%/high_level.c %D%/low_level.c %D%/mpi_sum.c \
+	%D%/stream.c
+
+LINT_CPPFLAGS += $$($(PKG_CONFIG) --cflags mpi-c | sed 's/-I/-isystem/g')
