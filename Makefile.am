@@ -37,10 +37,12 @@ clean-local:
 include build-aux/papi.mk
 include components/local.mk
 include components/power10_presets/local.mk
+include examples/local.mk
 include scripts/local.mk
 include src/local.mk
 include tests/build/local.mk
 include tests/fake/local.mk
+include tests/guest/local.mk
 include tests/guest/rig/local.mk
 include tests/lib/local.mk
 include tests/power10/local.mk
