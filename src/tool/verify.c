@@ -41,13 +41,18 @@ struct verifier {
 	enum verdict worst;
 };
 
+static uint64_t largest_size(void)
+{
+	return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize() / 2 / MIB * MIB;
+}
+
 /* Takes "1073741824", "0x40000000", "1G", "1 GiB" and "1gb"; the multiples are all binary. */
 static uint64_t read_size(const char *typed)
 {
 	static const char multiples[][2] = { "k", "m", "g", "t" };
-	uint64_t size, memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize();
 	char copy[64], *text, *suffix;
 	unsigned shift = 0;
+	uint64_t size;
 
 	snprintf(copy, sizeof(copy), "%s", typed);
 	text = zen_trim(copy);
@@ -63,9 +68,9 @@ static uint64_t read_size(const char *typed)
 		cli_misuse(
 			"--size takes a whole number of bytes, such as 512M or 2G, not \"%.32s\"",
 			typed);
-	if (size > memory / 2 >> shift || size << shift < MIB)
+	if (size > largest_size() >> shift || size << shift < MIB)
 		cli_misuse("--size runs from 1M to half of the memory, which is %lluM",
-			   (unsigned long long)(memory / 2 / MIB));
+			   (unsigned long long)(largest_size() / MIB));
 	return (size << shift) / 4096 * 4096;
 }
 
@@ -87,9 +92,9 @@ static void choose_size(struct verifier *v)
 	uint64_t l3 = l3_size(v);
 
 	if (!v->size)
-		v->size = MAX(DEFAULT_SIZE, DEFAULT_L3S * l3);
+		v->size = MIN(MAX(DEFAULT_SIZE, DEFAULT_L3S * l3), largest_size());
 	if (v->size < FEWEST_L3S * l3)
-		cli_complain("--size is under %d times the L3 cache, so reads may come out low",
+		cli_complain("the sweep is under %d times the L3 cache, so reads may come out low",
 			     FEWEST_L3S);
 }
 
