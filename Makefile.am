@@ -38,11 +38,14 @@ include build-aux/papi.mk
 include components/local.mk
 include components/power10_presets/local.mk
 include examples/local.mk
+include man/local.mk
 include scripts/local.mk
 include src/local.mk
+include src/tool/local.mk
 include tests/build/local.mk
 include tests/fake/local.mk
 include tests/guest/local.mk
 include tests/guest/rig/local.mk
 include tests/lib/local.mk
 include tests/power10/local.mk
+include tests/tool/local.mk
