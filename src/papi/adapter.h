@@ -67,6 +67,8 @@ int zen_papi_read(hwd_context_t *context, hwd_control_state_t *state, long long 
 int zen_papi_reset(hwd_context_t *context, hwd_control_state_t *state);
 int zen_papi_stop(hwd_context_t *context, hwd_control_state_t *state);
 
+int zen_papi_init_thread(hwd_context_t *context);
+
 /* Frees the sets of the thread or CPU that @context is for; every set, if that is NULL. */
 int zen_papi_shutdown_thread(hwd_context_t *context);
 
@@ -100,6 +102,7 @@ void zen_papi_sampling_stop(struct zen_papi_control *control);
 	.update_control_state = zen_papi_update_control_state, .ctl = zen_papi_ctl,             \
 	.set_domain = zen_papi_set_domain, .set_overflow = zen_papi_set_overflow,               \
 	.start = zen_papi_start, .read = zen_papi_read, .reset = zen_papi_reset,                \
-	.stop = zen_papi_stop, .shutdown_thread = zen_papi_shutdown_thread
+	.stop = zen_papi_stop, .init_thread = zen_papi_init_thread,                             \
+	.shutdown_thread = zen_papi_shutdown_thread
 
 #endif

@@ -40,6 +40,13 @@ static void delete_set(struct zen_papi_control *control)
 	control->set = NULL;
 }
 
+/* PAPI 6.0 calls this before it has given missing callbacks their defaults. */
+int zen_papi_init_thread(hwd_context_t *context)
+{
+	(void)context;
+	return PAPI_OK;
+}
+
 int zen_papi_shutdown_thread(hwd_context_t *context)
 {
 	for (;;) {
