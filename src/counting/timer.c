@@ -55,11 +55,16 @@ static bool change(struct zen_timer *timer, int from, int to)
 	return atomic_compare_exchange_strong(&timer->state, &from, to);
 }
 
-/* Armed anew after each tick, so that the program makes progress however slow a tick is. */
+/*
+ * Armed anew after each tick, so that the program makes progress however slow a tick is. The long
+ * interval only revives a timer whose signal some wrapper of sigaction() has swallowed.
+ */
 static int arm(const struct zen_timer *timer)
 {
-	return timer_settime(timer->id, 0, &(struct itimerspec){ .it_value.tv_nsec = PERIOD_NS },
-			     NULL);
+	static const struct itimerspec times = { .it_value.tv_nsec = PERIOD_NS,
+						 .it_interval.tv_nsec = 100L * PERIOD_NS };
+
+	return timer_settime(timer->id, 0, &times, NULL);
 }
 
 static void on_signal(int number, siginfo_t *info, void *ucontext)
