@@ -31,10 +31,11 @@ struct zen_readings {
 	const struct zen_tap *tap;
 	const struct zen_counter *counter;
 	uint64_t turn_ns;
+	bool unwanted; /* a reset is about to discard the interval, so none of it is carried */
 };
 
-/* Adds the last interval of @pool, whose terms are at @source, to @sum. */
-void zen_estimate(struct zen_sum *sum, struct zen_pool *pool, const struct zen_source *source,
-		  const struct zen_readings *readings);
+/* Adds the last interval of @count pools, whose terms lie in order at @source, to @sum. */
+void zen_estimate(struct zen_sum *sum, struct zen_pool *pool, size_t count,
+		  const struct zen_source *source, const struct zen_readings *readings);
 
 #endif

@@ -14,8 +14,7 @@
 #include "process.h"
 #include "warn.h"
 
-#define REUSE_NS 10000u	      /* a reset this soon after a read needs no sweep of its own */
-#define UNMEASURED_NS 200000u /* longer than from a start to a read that follows it at once */
+#define REUSE_NS 10000u /* a reset this soon after a read needs no sweep of its own */
 
 /* A signal handler may look at these at any instant, but never another thread. */
 #define peek(object) atomic_load_explicit(&(object), memory_order_relaxed)
@@ -243,27 +242,23 @@ static uint64_t value_of(const struct event *event)
 static void sweep(struct zen_set *set, bool drop)
 {
 	struct zen_plan *plan = &set->plan;
-	struct zen_readings readings = { plan->tap, plan->counter, plan->turn_ns };
+	struct zen_readings readings = { plan->tap, plan->counter, plan->turn_ns, drop };
 	const struct zen_source *source = plan->source;
 	struct zen_pool *pool = plan->pool;
 	uint64_t now = zen_now();
 	struct zen_interval interval = { .least = now - set->ended, .typical = now - set->began };
 
-	for (size_t i = 0; i < plan->taps; i++)
-		zen_tap_read(&plan->tap[i], &interval, plan->turn_ns);
+	zen_taps_read(plan->tap, plan->taps, &interval, plan->turn_ns);
 	set->began = now;
 	set->ended = zen_now();
 
 	for_each_event(event, set) {
-		for (size_t i = 0; i < event->pools; i++, source += pool++->size) {
-			zen_estimate(&event->sum, pool, source, &readings);
-			if (drop)
-				pool->carried = 0;
-			else if (pool->carried > (uint64_t)pool->size * UNMEASURED_NS)
-				zen_warn(ZEN_WARN_UNMEASURED);
-		}
-		if (event->terms)
-			poke(event->total, value_of(event));
+		if (!event->terms)
+			continue;
+		zen_estimate(&event->sum, pool, event->pools, source, &readings);
+		pool += event->pools;
+		source += event->terms;
+		poke(event->total, value_of(event));
 	}
 }
 

@@ -112,7 +112,7 @@ static void watch_share(struct zen_tap *tap, uint64_t turn_ns)
 		tap->window_enabled = tap->window_running = 0;
 }
 
-void zen_tap_read(struct zen_tap *tap, const struct zen_interval *interval, uint64_t turn_ns)
+static void read_tap(struct zen_tap *tap, const struct zen_interval *interval, uint64_t turn_ns)
 {
 	struct zen_reading reading;
 	bool answered = zen_perf_read(tap->fd, &reading, tap->count), odd;
@@ -149,4 +149,12 @@ void zen_tap_read(struct zen_tap *tap, const struct zen_interval *interval, uint
 		measured_nothing(tap);
 	mend_time(tap, interval);
 	watch_share(tap, turn_ns);
+}
+
+/* One loop with no call in it but read(): a return that spans a system call is mispredicted. */
+void zen_taps_read(struct zen_tap *tap, size_t count, const struct zen_interval *interval,
+		   uint64_t turn_ns)
+{
+	for (size_t i = 0; i < count; i++)
+		read_tap(&tap[i], interval, turn_ns);
 }

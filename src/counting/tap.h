@@ -37,7 +37,8 @@ struct zen_interval {
 /* Takes a new baseline. Returns false, and retires the group, if it cannot be read. */
 bool zen_tap_rebase(struct zen_tap *tap);
 
-/* Reads the group, and sets the interval's times and deltas. @turn_ns is the PMU's. */
-void zen_tap_read(struct zen_tap *tap, const struct zen_interval *interval, uint64_t turn_ns);
+/* Reads @count groups, and sets the interval's times and deltas in each. @turn_ns is the PMUs'. */
+void zen_taps_read(struct zen_tap *tap, size_t count, const struct zen_interval *interval,
+		   uint64_t turn_ns);
 
 #endif

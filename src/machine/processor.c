@@ -64,7 +64,7 @@ static void look_up(struct zen_processor *p)
 
 	/* Only the name tells Ryzen and Threadripper from Naples and Rome, or Siena from Bergamo.
 	 */
-	if (strcasestr(p->name, "Ryzen") || strcasestr(p->name, "Threadripper")) {
+	if (strstr(p->name, "Ryzen") || strstr(p->name, "Threadripper")) {
 		p->known.server = NULL;
 	} else if (p->known.server && p->known.generation == ZEN_4 && strstr(p->name, "EPYC 8")) {
 		p->known.server = "Siena";

@@ -80,7 +80,7 @@ enum zen_status zen_sysfs_open(struct zen_sysfs *fs, const char *root, struct ze
 		return unreadable(root, errno, err);
 
 	/* A directory is read on first use, by when the program may have changed its own. */
-	fs->root = S_ISDIR(st.st_mode) ? realpath(root, NULL) : strndup(root, PATH_MAX - 1);
+	fs->root = *root == '/' ? strndup(root, PATH_MAX - 1) : realpath(root, NULL);
 	if (!fs->root)
 		return unreadable(root, errno, err);
 	if (!S_ISDIR(st.st_mode))
