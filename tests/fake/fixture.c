@@ -58,7 +58,7 @@ static void visit_expanded(int number, void *arg)
 	const struct pattern *p = arg;
 	char path[PATH_MAX];
 
-	snprintf(path, sizeof(path), "%s%d%s", p->head, number, p->tail);
+	need(snprintf(path, sizeof(path), "%s%d%s", p->head, number, p->tail) < PATH_MAX, p->head);
 	p->visit(path, p->text);
 }
 

@@ -40,6 +40,12 @@ enum fake_kind {
 void fake_boot(const char *machine);
 int fake_units(enum fake_kind kind);
 
+/* A fabric event's config, laid out as AMD's manuals have it. */
+static inline uint64_t fabric_config(uint64_t event, uint64_t umask)
+{
+	return (event & 0xff) | (umask & 0xff) << 8 | umask >> 8 << 24 | event >> 8 << 32;
+}
+
 /* Events. They reach only the counters that hold @config and are on the hardware at the time. */
 void fake_inject(enum fake_kind kind, int unit, uint64_t config, uint64_t count);
 void fake_flow(enum fake_kind kind, int unit, uint64_t config, double per_ns);

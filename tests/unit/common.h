@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* What the unit tests share. Their subject is the core, with no PAPI. */
+#ifndef UNIT_COMMON_H
+#define UNIT_COMMON_H
+
+#include <stdio.h>
+
+#include "../../src/events/resolve.h"
+#include "../lib/check.h"
+
+#define MAX_TERMS 256
+
+/* The machine and request under test. Each call that makes one replaces the last. */
+extern struct zen_machine *machine;
+extern struct zen_request request;
+extern struct zen_term terms[MAX_TERMS];
+extern struct zen_error err;
+
+/* Opens and surveys a fixture; or, for NULL, the tree that fixture_unpack() made. */
+void use_machine(const char *name);
+
+/* Parses @name for @component, into request or err. */
+enum zen_status parse(enum zen_component component, const char *name);
+
+/* Parses @name, which must be good, into terms, and returns how many there are. */
+size_t resolve(enum zen_component component, const char *name);
+
+/* @name must fail with @status, and a message that contains @cause. */
+void assert_refused(enum zen_component component, const char *name, enum zen_status status,
+		    const char *cause);
+
+/* Opens a file of the source tree. */
+FILE *open_source(const char *path);
+
+int text_tests(void);
+int capture_tests(void);
+int machine_tests(void);
+int kernel_tests(void);
+int encoding_tests(void);
+int name_tests(void);
+int manual_tests(void);
+
+#endif
