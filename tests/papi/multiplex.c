@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* More events than counters: groups, pools and estimates. */
+#include "common.h"
+
+#define DRAM "amd_df:::DRAM_BYTES"
+#define FIVE_SINGLES                                                                           \
+	"amd_df:::RAW:event=1,amd_df:::RAW:event=2,amd_df:::RAW:event=3,amd_df:::RAW:event=4," \
+	"amd_df:::RAW:event=5"
+
+/* On Rome, 1 event a nanosecond in each channel is this many bytes a nanosecond. */
+#define NODE_BYTES (2 * 8 * 64)
+
+TEST(channels_are_dealt_across_groups_and_a_channel_beside_its_sum_is_free)
+{
+	static const int order[] = { 0, 2, 4, 6, 1, 3, 5, 7 };
+	uint64_t config[16];
+
+	boot("rome");
+	start_set("amd_df:::dram_channel_data_controller_5," DRAM "," DRAM ":channel=2");
+	assert_int_equal(fake_programmed(FAKE_DF, 1, config, 16), 8);
+	for (size_t i = 0; i < 8; i++)
+		assert_int_equal(config[i], CHANNEL(order[i]));
+	assert_int_equal(fake_stats().enabled_groups, 4);
+}
+
+TEST(every_group_holds_a_share_of_every_pool)
+{
+	uint64_t config[48];
+
+	boot("genoa-no-umc");
+	start_set(DRAM);
+	assert_int_equal(fake_programmed(FAKE_DF, 0, config, 48), 48);
+	for (size_t i = 0; i < 48; i++)
+		assert_int_equal(config[i] & 0x0f00ff00, config[i % 16 / 4 * 4] & 0x0f00ff00);
+	for (size_t i = 4; i < 16; i += 4)
+		assert_int_not_equal(config[i] & 0x0f00ff00, config[i - 4] & 0x0f00ff00);
+}
+
+TEST(a_region_shorter_than_a_turn_is_scaled_as_a_pool)
+{
+	int set;
+
+	boot("rome");
+	set = start_set(DRAM);
+	for (long long region = 1; region <= 20; region++) {
+		long long before = value_of(set, 0);
+
+		flow_channels((double)region);
+		fake_advance(FAKE_MS);
+		assert_int_equal(value_of(set, 0) - before,
+				 region * NODE_BYTES * (long long)FAKE_MS);
+	}
+}
+
+TEST(a_long_region_scales_each_group_by_its_own_time)
+{
+	int set;
+
+	boot("rome");
+	fake_flow(FAKE_DF, 0, CHANNEL(0), 1);
+	set = start_set(DRAM "," DRAM ":time=enabled," DRAM ":time=running");
+	fake_advance(25 * FAKE_TURN); /* 13 turns for this channel, and 12 for the other group */
+	assert_int_equal(value_of(set, 0), FAKE_TURN * 25 * 64);
+	assert_int_equal(value_of(set, 1), 25 * FAKE_TURN);
+	assert_int_equal(value_of(set, 2), 25 * FAKE_TURN / 2);
+}
+
+TEST(time_off_the_counters_is_carried_and_then_filled_at_the_last_rate)
+{
+	int set;
+
+	boot("rome");
+	fake_flow(FAKE_DF, 0, 2, 3);
+	set = start_set(FIVE_SINGLES);
+	fake_advance(FAKE_MS);
+	assert_int_equal(value_of(set, 1), 0);
+	assert_said("before it had a turn");
+	fake_advance(2 * FAKE_TURN - FAKE_MS);
+	assert_int_equal(value_of(set, 1), 2 * FAKE_TURN * 3);
+
+	/* It is off again, and the reset keeps its rate, whatever the truth is by now. */
+	fake_advance(FAKE_MS);
+	assert_ok(PAPI_reset(set));
+	fake_flow(FAKE_DF, 0, 2, 100);
+	fake_advance(FAKE_MS);
+	assert_int_equal(value_of(set, 1), 3 * FAKE_MS);
+}
+
+TEST(time_carried_from_before_a_reset_is_not_added_after_it)
+{
+	int set;
+
+	boot("rome");
+	fake_flow(FAKE_DF, 0, 2, 3);
+	set = start_set(FIVE_SINGLES);
+	fake_advance(FAKE_TURN);
+	assert_ok(PAPI_reset(set));
+	fake_advance(2 * FAKE_MS);
+	assert_int_equal(value_of(set, 1), 6 * FAKE_MS);
+}
+
+TEST(a_run_that_ends_before_an_event_had_its_turn_says_so)
+{
+	int set;
+
+	boot("rome");
+	set = start_set(FIVE_SINGLES);
+	fake_advance(10 * FAKE_US);
+	assert_ok(PAPI_stop(set, NULL));
+	assert_said("before it had a turn");
+}
+
+TEST(values_never_fall_and_ten_thousand_slices_add_up)
+{
+	long long sum = 0, whole[3] = { 0 }, slice;
+	double truth = 0, rate = 0;
+	uint64_t seed = 5;
+	int sliced, read;
+
+	boot("interleaved");
+	sliced = start_set(DRAM);
+	read = make_set(DRAM "," DRAM ":channel=1," DRAM ":time=running");
+	assert_ok(PAPI_set_opt(PAPI_CPU_ATTACH, &(PAPI_option_t){ .cpu = { .eventset = read } }));
+	assert_ok(PAPI_stop(sliced, NULL));
+	assert_ok(PAPI_start(read));
+	assert_ok(PAPI_start(sliced));
+	fake_advance(2 * FAKE_TURN);
+	assert_ok(PAPI_reset(sliced));
+	for (int i = 0; i < 10000; i++) {
+		uint64_t ns = 1 + draw(&seed, draw(&seed, 10) ? 20 * FAKE_US : 3 * FAKE_MS);
+		long long value[3];
+
+		if (!draw(&seed, 8)) {
+			rate = (double)draw(&seed, 400) / 1000;
+			for (int n = 0; n < 8; n++)
+				fake_flow(FAKE_DF, FAKE_ALL, CHANNEL(n),
+					  rate * (n % 2 ? 1.02 : 0.98));
+		}
+		fake_advance(ns);
+		truth += rate * NODE_BYTES * (double)ns;
+		slice = value_of(sliced, 0);
+		assert_ok(PAPI_reset(sliced));
+		assert_true(slice >= 0);
+		sum += slice;
+
+		assert_ok(PAPI_read(read, value));
+		for (size_t e = 0; e < 3; e++)
+			assert_true(value[e] >= whole[e]);
+		memcpy(whole, value, sizeof(whole));
+	}
+	assert_near((double)sum, truth, 1);
+}
+
+TEST(a_quarter_of_the_time_is_enough_and_a_fifth_is_not)
+{
+	int set;
+
+	boot("rome");
+	set = start_set("amd_df:::DRAM_READ_BYTES,amd_df:::DRAM_WRITE_BYTES");
+	for (int ms = 0; ms < 1500; ms++) {
+		fake_advance(FAKE_MS);
+		value_of(set, 0);
+	}
+	assert_ok(PAPI_stop(set, NULL));
+	assert_string_equal(fake_messages(), "");
+
+	assert_ok(PAPI_add_named_event(set, "amd_df:::LINK_OUT_BYTES"));
+	assert_ok(PAPI_start(set));
+	fake_advance(FAKE_S);
+	value_of(set, 0);
+	assert_said("under 25% of the time");
+}
+
+int multiplex_tests(void)
+{
+	const struct CMUnitTest tests[] = {
+		PAPI_TEST(channels_are_dealt_across_groups_and_a_channel_beside_its_sum_is_free),
+		PAPI_TEST(every_group_holds_a_share_of_every_pool),
+		PAPI_TEST(a_region_shorter_than_a_turn_is_scaled_as_a_pool),
+		PAPI_TEST(a_long_region_scales_each_group_by_its_own_time),
+		PAPI_TEST(time_off_the_counters_is_carried_and_then_filled_at_the_last_rate),
+		PAPI_TEST(time_carried_from_before_a_reset_is_not_added_after_it),
+		PAPI_TEST(a_run_that_ends_before_an_event_had_its_turn_says_so),
+		PAPI_TEST(values_never_fall_and_ten_thousand_slices_add_up),
+		PAPI_TEST(a_quarter_of_the_time_is_enough_and_a_fifth_is_not),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
