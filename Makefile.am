@@ -35,6 +35,7 @@ clean-local:
 	rm -rf papi stage
 
 include build-aux/papi.mk
+include bench/local.mk
 include components/local.mk
 include components/power10_presets/local.mk
 include examples/local.mk
@@ -44,8 +45,11 @@ include src/local.mk
 include src/tool/local.mk
 include tests/build/local.mk
 include tests/fake/local.mk
+include tests/fuzz/local.mk
 include tests/guest/local.mk
 include tests/guest/rig/local.mk
 include tests/lib/local.mk
+include tests/papi/local.mk
 include tests/power10/local.mk
 include tests/tool/local.mk
+include tests/unit/local.mk
