@@ -2,13 +2,15 @@
 # shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
 # CPUs go offline in mid-count. The counters' CPUs move for good, so run this last.
 
-# CPU 4 reads both the second socket's fabric and the L3 that it shares with CPU 5.
-count=("inject l3 0 104 1 l3 5 104 10 l3 5 ff04 200 df 5 3807 3000")
-prints "counts survive their CPU going offline, and so do restarts" \
-	"22 400 6000|11 200 3000|11 200 3000" \
-	"add amd_l3:::L3_MISSES" "add amd_l3:::L3_ACCESSES" "add amd_df:::dram_channel_data_controller_0" \
-	start "${count[@]}" "offline 4" "${count[@]}" stop \
-	start "${count[@]}" stop "online 4" start "${count[@]}" stop
+# CPU 4 reads both the second socket's fabric and the L3 that it shares with CPU 5. The kernel stops
+# the counters while it moves them, and a slow move is rightly reported, and filled in at the rate
+# around it. The two reads make that rate 0.
+events="inject l3 0 104 1 l3 5 104 10 l3 5 ff04 200 df 5 3807 3000"
+probe "add amd_l3:::L3_MISSES" "add amd_l3:::L3_ACCESSES" \
+	"add amd_df:::dram_channel_data_controller_0" start "$events" read "offline 4" read "$events" stop \
+	start "$events" stop "online 4" start "$events" stop >values 2>warnings
+is "counts survive their CPU going offline, and so do restarts" "$(paste -sd '|' values)" \
+	"11 200 3000|11 200 3000|22 400 6000|11 200 3000|11 200 3000"
 
 # With CPUs 6 and 7 goes a whole L3, whose counter then stops without an error.
 probe "add amd_l3:::L3_MISSES:ccx=3"{,:time=enabled,:time=running} start "offline 6" "offline 7" \
