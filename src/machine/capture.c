@@ -97,8 +97,8 @@ static enum zen_status parse_header(struct parser *p, const char *line)
 	unsigned version;
 
 	if (!zen_parse_numbered(line, ZEN_CAPTURE_MAGIC " ", UINT_MAX, &version) || !version)
-		return refuse(p,
-			      "not a capture: it must begin \"" ZEN_CAPTURE_MAGIC " 1\", in UTF-8");
+		return refuse(p, "not a capture: its first line must be \"" ZEN_CAPTURE_MAGIC
+				 " 1\", in UTF-8 and ending in LF or CRLF");
 	if (version > ZEN_CAPTURE_VERSION)
 		return refuse(p, "this capture is in a newer format; upgrade papi-amd-uncore");
 	return ZEN_OK;
@@ -108,7 +108,7 @@ static enum zen_status parse(struct parser *p, FILE *stream)
 {
 	static const char byte_order_mark[] = "\xef\xbb\xbf";
 	enum zen_status status = ZEN_OK;
-	bool began = false;
+	bool began = false, ended = false;
 	char buf[MAX_LINE];
 
 	while (!status && fgets(buf, sizeof(buf), stream)) {
@@ -121,12 +121,21 @@ static enum zen_status parse(struct parser *p, FILE *stream)
 		line = zen_trim(line);
 		if (!*line || *line == '#')
 			continue;
-		status = began ? parse_entry(p, line) : parse_header(p, line);
+		if (!began)
+			status = parse_header(p, line);
+		else if (strcmp(line, "end") == 0)
+			ended = true;
+		else
+			status = parse_entry(p, line);
 		began = true;
 	}
 	if (ferror(stream))
 		return refuse(p, "the file cannot be read");
-	return began ? status : parse_header(p, "");
+	if (!began)
+		return zen_fail(p->err, ZEN_EMACHINE, "%s is empty, not a capture", p->name);
+	if (!status && !ended)
+		return refuse(p, "the capture is cut short: it has no \"end\" line");
+	return status;
 }
 
 static int by_path(const void *left, const void *right)

@@ -235,6 +235,7 @@ static void write_machine(const struct writer *w)
 		write_pmus(w, &(struct family){ .head = pmus[i] }, pmus[i]);
 	write_pmus(w, &(struct family){ ZEN_PMU_DIR "/amd_umc_", &controllers },
 		   ZEN_PMU_DIR "/amd_umc_0");
+	fputs("\nend\n", w->out);
 }
 
 static int run(int argc, char **argv)

@@ -37,7 +37,7 @@ static void add_name(const char *name, void *names)
 
 TEST(a_capture_gives_files_and_directories)
 {
-	static const char text[] = HEADER "b = one = 1\nd/c{1,10-11}/f = x\nd/c1/g =\nb = two";
+	static const char text[] = HEADER "b = one = 1\nd/c{1,10-11}/f = x\nd/c1/g =\nb = two\nend";
 	char names[64] = "";
 
 	assert_int_equal(load(text, strlen(text)), ZEN_OK);
@@ -52,8 +52,8 @@ TEST(a_capture_gives_files_and_directories)
 
 TEST(a_capture_survives_mail_and_windows)
 {
-	static const char text[] =
-		"\xef\xbb\xbf\r\n papi-amd-uncore capture 1 \r\n\r\n# note\r\n\t/a/b=  7 \r\n";
+	static const char text[] = "\xef\xbb\xbf\r\n papi-amd-uncore capture 1 \r\n\r\n# "
+				   "note\r\n\t/a/b=  7 \r\nend \r\n";
 
 	assert_int_equal(load(text, strlen(text)), ZEN_OK);
 	assert_file("a/b", "7\n");
@@ -62,7 +62,9 @@ TEST(a_capture_survives_mail_and_windows)
 TEST(a_bad_capture_is_refused_with_its_line)
 {
 	static const char *const bad[][2] = {
-		{ "\n", "x.txt:1: not a capture" },
+		{ "\n", "x.txt is empty" },
+		{ HEADER "a = 1\n", "cut short" },
+		{ "papi-amd-uncore capture 1\rend\r", "LF or CRLF" },
 		{ "a = 1\n", "x.txt:1: not a capture" },
 		{ "papi-amd-uncore capture 0\n", "not a capture" },
 		{ "papi-amd-uncore capture 2\n", "newer format" },
