@@ -70,7 +70,7 @@ TEST(one_program_gets_dram_bytes_and_l3_misses_on_every_server)
 		dram = start_set("amd_df:::DRAM_BYTES");
 		l3 = start_set("amd_l3:::L3_MISSES");
 		fake_advance(FAKE_S);
-		assert_int_equal(value_of(dram, 0), servers[i].channels * 16 * (long long)FAKE_S);
+		assert_int_equal(value_of(dram, 0), servers[i].channels * 16LL * (long long)FAKE_S);
 		assert_int_equal(value_of(l3, 0), servers[i].l3s * (long long)FAKE_S / 2);
 	}
 }

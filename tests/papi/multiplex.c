@@ -8,7 +8,7 @@
 	"amd_df:::RAW:event=5"
 
 /* On Rome, 1 event a nanosecond in each channel is this many bytes a nanosecond. */
-#define NODE_BYTES (2 * 8 * 64)
+#define NODE_BYTES (2LL * 8 * 64)
 
 TEST(channels_are_dealt_across_groups_and_a_channel_beside_its_sum_is_free)
 {
