@@ -43,6 +43,9 @@ static const char *const lines[ZEN_WARNINGS] = {
 	[ZEN_WARN_SAMPLES_DROPPED] = LINE(
 		"an event crossed its overflow threshold over 1024 times in one tick, so samples "
 		"were dropped and the profile is too low; raise the threshold"),
+	[ZEN_WARN_OWNER_IDLE] = LINE(
+		"the thread that samples a :once event was idle before it stopped, so the profile "
+		"is too low; start the event in a thread that stays busy, or sample without :once"),
 	[ZEN_WARN_BLANK_RAW] =
 		LINE("a raw event has no :event=N, so it counts event 0, which may be "
 		     "nothing; give the event number"),

@@ -76,6 +76,8 @@ int zen_papi_shutdown_thread(hwd_context_t *context);
 int zen_papi_set_overflow(EventSetInfo_t *esi, int index, int threshold);
 enum zen_status zen_papi_sampling_start(struct zen_papi_control *control, struct zen_error *err);
 void zen_papi_sampling_stop(struct zen_papi_control *control);
+/* Stops sampling at PAPI_stop, and warns if much of a :once event has gone to no sample. */
+void zen_papi_sampling_finish(struct zen_papi_control *control);
 
 /*
  * Every domain and granularity is accepted and changes nothing: tools set them on each event set,

@@ -211,7 +211,7 @@ int zen_papi_stop(hwd_context_t *context, hwd_control_state_t *state)
 	struct zen_papi_control *control = state;
 
 	(void)context;
-	zen_papi_sampling_stop(control);
+	zen_papi_sampling_finish(control);
 	if (control->set)
 		zen_set_stop(control->set);
 	return PAPI_OK;

@@ -94,3 +94,25 @@ void zen_papi_sampling_stop(struct zen_papi_control *control)
 		zen_timer_stop(control->timer);
 	control->timer = NULL;
 }
+
+/*
+ * A thread that sleeps gets no tick, as when main() waits for its workers. Without :once, they
+ * sample the same counts; with it, nobody does. Over a tenth of the count is worth a line.
+ */
+void zen_papi_sampling_finish(struct zen_papi_control *control)
+{
+	bool sampled = control->timer && control->timer_epoch == zen_epoch;
+	const EventSetInfo_t *esi = control->esi;
+	long long total[ZEN_PAPI_MAX_EVENTS];
+
+	zen_papi_sampling_stop(control);
+	for (int i = 0; sampled && i < esi->overflow.event_counter; i++) {
+		int position = position_of(esi, esi->overflow.EventCode[i]);
+
+		if (position < 0 || !control->request[position]->once)
+			continue;
+		zen_set_read_totals(control->set, total);
+		if (total[position] - esi->overflow.deadline[i] > total[position] / 10)
+			zen_warn(ZEN_WARN_OWNER_IDLE);
+	}
+}
