@@ -16,16 +16,13 @@ static const struct step {
 	const char *name;
 	void (*take)(const char *argument);
 } steps[] = {
-	{ "add", step_add },	     { "remove", step_remove },
-	{ "clear", step_clear },     { "start", step_start },
-	{ "read", step_read },	     { "reset", step_reset },
-	{ "stop", step_stop },	     { "sample", step_sample },
-	{ "samples", step_samples }, { "spawn", step_spawn },
-	{ "join", step_join },	     { "registers", step_registers },
-	{ "spin", step_spin },	     { "offline", step_offline },
-	{ "online", step_online },   { "pin", step_pin },
-	{ "fork", step_fork },	     { "pause", step_pause },
-	{ "mark", step_mark },	     { NULL, NULL },
+	{ "add", step_add },	 { "remove", step_remove },   { "clear", step_clear },
+	{ "start", step_start }, { "read", step_read },	      { "reset", step_reset },
+	{ "stop", step_stop },	 { "sample", step_sample },   { "samples", step_samples },
+	{ "spawn", step_spawn }, { "join", step_join },	      { "registers", step_registers },
+	{ "spin", step_spin },	 { "offline", step_offline }, { "online", step_online },
+	{ "pin", step_pin },	 { "fork", step_fork },	      { "pause", step_pause },
+	{ "mark", step_mark },	 { "deaf", step_deaf },	      { NULL, NULL },
 };
 
 void must(int status, const char *what)

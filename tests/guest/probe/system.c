@@ -119,6 +119,15 @@ void step_pause(const char *unused)
 	sigwait(&resume, &number);
 }
 
+void step_deaf(const char *unused)
+{
+	sigset_t all;
+
+	(void)unused;
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+}
+
 void step_mark(const char *unused)
 {
 	(void)unused;
