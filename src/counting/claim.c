@@ -19,6 +19,7 @@
 
 #include "../machine/text.h"
 #include "process.h"
+#include "warn.h"
 
 #define CLAIM_FILE "/dev/shm/papi-amd-uncore-%u"
 
@@ -35,14 +36,20 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 	return zen_hash(hash, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
+/* Under the lock. The launcher's variables are read once, because MPI_Init can set some. */
 static uint64_t hash_job(void)
 {
 	const char *job = getenv("PAPI_AMD_UNCORE_JOB");
-	uint64_t hash = hash_text(ZEN_HASH_START, job);
+	static uint64_t launch;
 
-	for (size_t i = 0; !(job && *job) && i < ZEN_COUNT(job_variables); i++)
-		hash = hash_text(hash, getenv(job_variables[i]));
-	return hash;
+	if (job && *job)
+		return hash_text(ZEN_HASH_START, job);
+	if (!launch) {
+		launch = hash_text(ZEN_HASH_START, "");
+		for (size_t i = 0; i < ZEN_COUNT(job_variables); i++)
+			launch = hash_text(launch, getenv(job_variables[i]));
+	}
+	return launch;
 }
 
 /* Scope is left out, and so is :time=, which therefore goes with its event. */
@@ -94,15 +101,14 @@ static enum zen_status open_file(struct zen_claims *claims, struct zen_error *er
 enum zen_status zen_claims_take(struct zen_claims *claims, const struct zen_request *request,
 				struct zen_bitmap *domains, struct zen_error *err)
 {
-	uint64_t base = hash_event(hash_job(), request) >> 2;
-	enum zen_status status = ZEN_OK;
 	struct zen_bitmap won = { 0 };
+	enum zen_status status;
+	uint64_t base;
 
-	if (!claims->open) {
-		zen_lock();
-		status = open_file(claims, err);
-		zen_unlock();
-	}
+	zen_lock();
+	base = hash_event(hash_job(), request) >> 2;
+	status = claims->open ? ZEN_OK : open_file(claims, err);
+	zen_unlock();
 	if (status)
 		return status;
 
@@ -126,9 +132,12 @@ enum zen_status zen_claims_take(struct zen_claims *claims, const struct zen_requ
 void zen_claims_release(struct zen_claims *claims)
 {
 	struct zen_claims **link = &opened;
+	struct stat st;
 
 	if (!claims->open)
 		return;
+	if (claims->held && fstat(claims->fd, &st) == 0 && !st.st_nlink)
+		zen_warn(ZEN_WARN_CLAIMS_REMOVED);
 	zen_lock();
 	while (*link != claims)
 		link = &(*link)->next;

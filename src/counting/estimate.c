@@ -30,30 +30,38 @@ static void remember_rate(struct zen_pool *pool, double count, double running)
 {
 	double keep = running >= STEADY_NS ? 0 : pool->running > STEADY_NS ? 0.5 : 1;
 
-	pool->count = pool->count * keep + count;
+	/* An idle counter's rate must not fade into a floating-point underflow, which can trap. */
+	pool->count = (pool->count > 1e-6 ? pool->count * keep : 0) + count;
 	pool->running = pool->running * keep + running;
 }
 
 static double scaled(uint64_t count, uint64_t enabled, uint64_t running)
 {
-	return running < enabled ? real(count) * real(enabled - running) / real(running) : 0;
+	return running && running < enabled ? real(count) * real(enabled - running) / real(running)
+					    : 0;
 }
 
 /* What a pool missed in an interval in which some of it ran. */
 static double missed(const struct zen_pool *pool, const struct slice *slice,
 		     const struct zen_source *source, const struct zen_readings *readings)
 {
+	uint64_t shortest = UINT64_MAX;
 	double each = 0;
 
 	for (size_t i = 0; i < pool->size; i++) {
 		const struct zen_tap *tap = &readings->tap[source[i].tap];
 
-		if (tap->running < OWN_SCALE_TURNS * readings->turn_ns)
-			return scaled(slice->count, slice->enabled, slice->running);
+		if (tap->running < shortest)
+			shortest = tap->running;
 		each += scaled(readings->counter[source[i].counter].delta, tap->enabled,
 			       tap->running);
 	}
-	return each;
+	if (shortest >= OWN_SCALE_TURNS * readings->turn_ns)
+		return each;
+	if (!shortest && !slice->count && !readings->unwanted &&
+	    slice->enabled > (uint64_t)pool->size * UNMEASURED_NS)
+		zen_warn(ZEN_WARN_IDLE_CHANNELS);
+	return scaled(slice->count, slice->enabled, slice->running);
 }
 
 static double fill(struct zen_pool *pool, const struct slice *slice,

@@ -2,6 +2,7 @@
 #include "process.h"
 
 #include <pthread.h>
+#include <signal.h>
 
 #include "claim.h"
 #include "group.h"
@@ -11,15 +12,23 @@
 unsigned zen_epoch;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local volatile sig_atomic_t locking;
 
 void zen_lock(void)
 {
+	locking = 1;
 	pthread_mutex_lock(&lock);
 }
 
 void zen_unlock(void)
 {
 	pthread_mutex_unlock(&lock);
+	locking = 0;
+}
+
+bool zen_is_locking(void)
+{
+	return locking;
 }
 
 /*

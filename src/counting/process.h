@@ -3,9 +3,14 @@
 #ifndef ZEN_PROCESS_H
 #define ZEN_PROCESS_H
 
+#include <stdbool.h>
+
 /* Guards every process-wide list. Not recursive. fork() waits for it. */
 void zen_lock(void);
 void zen_unlock(void);
+
+/* Whether this thread holds it, or is about to: a signal handler must then stay away. */
+bool zen_is_locking(void);
 
 /*
  * Goes up in the child of each fork(), which by then has closed every descriptor of ours that it

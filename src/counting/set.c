@@ -193,6 +193,7 @@ enum zen_status zen_set_start(struct zen_set *set, int attached, struct zen_erro
 					 .terms = event->terms,
 					 .pools = event->pools };
 	poke(set->shown_at, 0);
+	poke(set->busy, false); /* a fork or a longjmp can cut a sweep short */
 	set->epoch = zen_epoch;
 	set->running = true;
 	return ZEN_OK;
@@ -201,6 +202,8 @@ enum zen_status zen_set_start(struct zen_set *set, int attached, struct zen_erro
 /* What a run too short for the taps to judge has left unmeasured. */
 static void judge_run(struct zen_set *set)
 {
+	for (size_t i = 0; i < set->plan.taps; i++)
+		zen_tap_judge(&set->plan.tap[i]);
 	if (zen_plan_is_stale(&set->plan))
 		return; /* that has had its own warning */
 	for (size_t i = 0; i < set->plan.pools; i++)

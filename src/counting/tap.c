@@ -29,12 +29,19 @@ bool zen_tap_rebase(struct zen_tap *tap)
 	struct zen_reading reading;
 
 	tap->lost = !zen_perf_read(tap->fd, &reading, tap->count);
-	tap->window_enabled = tap->window_running = 0;
+	tap->moved = false;
+	tap->window_enabled = tap->window_running = tap->lag = 0;
 	if (tap->lost)
 		zen_group_retire(tap->group);
 	else
 		set_baseline(tap, &reading);
 	return !tap->lost;
+}
+
+static void give_up(const struct zen_tap *tap, enum zen_warning why)
+{
+	zen_warn(why);
+	zen_group_retire(tap->group);
 }
 
 static void measured_nothing(struct zen_tap *tap)
@@ -57,8 +64,7 @@ static void mend_counts(struct zen_tap *tap)
 
 	for (struct zen_counter *c = tap->counter; c < tap->counter + tap->count; c++) {
 		if (kind == ZEN_UMC && c->base % WRAP == WRAP - 1) {
-			zen_warn(ZEN_WARN_SATURATED);
-			zen_group_retire(tap->group);
+			give_up(tap, ZEN_WARN_SATURATED);
 			usable = false;
 			continue;
 		}
@@ -91,8 +97,7 @@ static void mend_time(struct zen_tap *tap, const struct zen_interval *interval)
 	tap->lag += interval->typical - tap->enabled;
 	if (tap->lag < FROZEN_NS && !tap->group->retired)
 		return;
-	zen_warn(ZEN_WARN_FROZEN);
-	zen_group_retire(tap->group);
+	give_up(tap, ZEN_WARN_FROZEN);
 	tap->enabled += tap->lag;
 	tap->lag = 0;
 }
@@ -119,8 +124,7 @@ static void read_tap(struct zen_tap *tap, const struct zen_interval *interval, u
 
 	/* Hotplug can also break a group up, and its leader then answers for itself alone. */
 	if (!answered || tap->lost) {
-		zen_warn(ZEN_WARN_FROZEN);
-		zen_group_retire(tap->group);
+		give_up(tap, ZEN_WARN_FROZEN);
 		if (answered)
 			set_baseline(tap, &reading);
 		tap->lost = !answered;
@@ -133,6 +137,7 @@ static void read_tap(struct zen_tap *tap, const struct zen_interval *interval, u
 	tap->running = reading.running - tap->base_running;
 	tap->base_enabled = reading.enabled;
 	tap->base_running = reading.running;
+	tap->moved |= tap->enabled != 0;
 	odd = tap->running >= SHORTEST_WRAP_NS;
 	for (size_t i = 0; i < tap->count; i++) {
 		struct zen_counter *c = &tap->counter[i];
@@ -157,4 +162,10 @@ void zen_taps_read(struct zen_tap *tap, size_t count, const struct zen_interval 
 {
 	for (size_t i = 0; i < count; i++)
 		read_tap(&tap[i], interval, turn_ns);
+}
+
+void zen_tap_judge(const struct zen_tap *tap)
+{
+	if (tap->lag && !tap->moved)
+		give_up(tap, ZEN_WARN_FROZEN);
 }

@@ -25,7 +25,8 @@ struct zen_tap {
 	struct zen_group *group;
 	int fd;
 	uint8_t count;
-	bool lost; /* the last read failed, so the baseline is stale */
+	bool moved; /* its time has advanced since the baseline was taken */
+	bool lost;  /* the last read failed, so the baseline is stale */
 };
 
 /* The time between two sweeps over all taps. */
@@ -40,5 +41,8 @@ bool zen_tap_rebase(struct zen_tap *tap);
 /* Reads @count groups, and sets the interval's times and deltas in each. @turn_ns is the PMUs'. */
 void zen_taps_read(struct zen_tap *tap, size_t count, const struct zen_interval *interval,
 		   uint64_t turn_ns);
+
+/* At a stop: finds a group that stood still throughout a run too short to show it otherwise. */
+void zen_tap_judge(const struct zen_tap *tap);
 
 #endif

@@ -57,12 +57,13 @@ static bool change(struct zen_timer *timer, int from, int to)
 
 /*
  * Armed anew after each tick, so that the program makes progress however slow a tick is. The long
- * interval only revives a timer whose signal some wrapper of sigaction() has swallowed.
+ * interval only revives a timer whose signal some wrapper of sigaction() has swallowed, as
+ * ThreadSanitizer does when two fall due together; it is prime so that they drift apart.
  */
 static int arm(const struct zen_timer *timer)
 {
 	static const struct itimerspec times = { .it_value.tv_nsec = PERIOD_NS,
-						 .it_interval.tv_nsec = 100L * PERIOD_NS };
+						 .it_interval.tv_nsec = 97L * PERIOD_NS };
 
 	return timer_settime(timer->id, 0, &times, NULL);
 }
@@ -76,7 +77,9 @@ static void on_signal(int number, siginfo_t *info, void *ucontext)
 	(void)number;
 	if (info->si_code == SI_TIMER && timer->thread == thread &&
 	    change(timer, WAITING, TICKING)) {
-		timer->tick(timer->arg, ucontext);
+		/* The program's handler may call PAPI. The next tick makes up for this one. */
+		if (!zen_is_locking())
+			timer->tick(timer->arg, ucontext);
 		if (timer->state == TICKING && timer->thread == thread) {
 			arm(timer);
 			timer->state = WAITING;

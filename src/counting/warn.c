@@ -16,6 +16,9 @@ static const char *const lines[ZEN_WARNINGS] = {
 	[ZEN_WARN_UNMEASURED] =
 		LINE("an event was read before it had a turn on the counters, so its value is too "
 		     "low; count fewer events, use :once, or measure longer regions"),
+	[ZEN_WARN_IDLE_CHANNELS] = LINE("a short region read 0 because the DRAM channels on the "
+					"counters were idle while others had no turn, so it may be "
+					"too low; measure longer regions, or count :channel=N"),
 	[ZEN_WARN_STARVED] = LINE(
 		"a counter is starved: it gets no time on the hardware, so values are guesses "
 		"or too low (see :time=running); stop the programs that hold the counters, or use "
@@ -43,9 +46,14 @@ static const char *const lines[ZEN_WARNINGS] = {
 	[ZEN_WARN_SAMPLES_DROPPED] = LINE(
 		"an event crossed its overflow threshold over 1024 times in one tick, so samples "
 		"were dropped and the profile is too low; raise the threshold"),
-	[ZEN_WARN_OWNER_IDLE] = LINE(
-		"the thread that samples a :once event was idle before it stopped, so the profile "
-		"is too low; start the event in a thread that stays busy, or sample without :once"),
+	[ZEN_WARN_SAMPLES_OWED] =
+		LINE("a thread stopped with over a tenth of its samples not taken, so its profile "
+		     "is too low; samples need CPU time, so sample in a busy thread that does not "
+		     "block signals, and with :once let such a thread start first"),
+	[ZEN_WARN_CLAIMS_REMOVED] =
+		LINE("the file of :once claims in /dev/shm was removed during the count, so a set "
+		     "that started later may have counted the same traffic; keep it until the job "
+		     "ends (see RemoveIPC in logind.conf)"),
 	[ZEN_WARN_BLANK_RAW] =
 		LINE("a raw event has no :event=N, so it counts event 0, which may be "
 		     "nothing; give the event number"),

@@ -38,6 +38,7 @@ void zen_describe_doubts(char *buf, size_t size, const struct zen_request *reque
 {
 	const struct zen_model *model = &machine->processor.known;
 	const struct zen_topology *topology = &machine->topology;
+	const struct zen_pmu *pmu = &machine->pmu[request->formula.kind];
 	bool dram = request->event.part == ZEN_PART_CHANNEL;
 
 	doubt(buf, size, request->formula.doubt);
@@ -47,6 +48,11 @@ void zen_describe_doubts(char *buf, size_t size, const struct zen_request *reque
 	    topology->nodes != topology->sockets)
 		doubt(buf, size,
 		      "this sum is published for NPS1 only, and this node is in another mode.");
+	if (model->generation == ZEN_6 && model->server && request->formula.kind != ZEN_L3 &&
+	    pmu->unit[pmu->units - 1].domain < topology->sockets)
+		doubt(buf, size,
+		      "the kernel shows one I/O die a socket, and Linux 6.11 to 7.1 would hide a "
+		      "second.");
 	if (dram && !model->server)
 		doubt(buf, size,
 		      "64 bytes a command holds for DDR5, and is not published for LPDDR.");

@@ -44,6 +44,16 @@ static const struct zen_place *place_of(const struct zen_machine *machine, int c
 	return zen_topology_place(&machine->topology, cpu);
 }
 
+/* Missing from cpu/online is no proof: lxcfs cuts that list down to a container's cpuset. */
+static bool is_offline(const struct zen_sysfs *fs, int cpu)
+{
+	struct zen_error ignored;
+	uint32_t online;
+
+	return !zen_sysfs_number(fs, &online, &ignored, ZEN_CPU_DIR "/cpu%d/online", cpu) &&
+	       !online;
+}
+
 /* Adds a unit for each online CPU in the cpumask of PMU @name. A memory controller has one. */
 static enum zen_status add_units(struct finder *f, const char *name, int number,
 				 struct zen_error *err)
@@ -60,8 +70,14 @@ static enum zen_status add_units(struct finder *f, const char *name, int number,
 		const struct zen_place *place = place_of(f->machine, cpu);
 		struct zen_unit *grown;
 
-		if (!place)
+		if (!place && is_offline(&f->machine->fs, cpu))
 			continue;
+		if (!place)
+			return zen_fail(err, ZEN_EMACHINE,
+					"%s's cpumask names CPU %d, which the list of online CPUs "
+					"leaves out, so a sum would be too low; in a container, "
+					"bind the host's /" ZEN_CPU_DIR,
+					name, cpu);
 		if (f->kind == ZEN_UMC && pmu->units > before) {
 			pmu->repeats++;
 			continue;

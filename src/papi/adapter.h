@@ -75,9 +75,8 @@ int zen_papi_shutdown_thread(hwd_context_t *context);
 /* overflow.c: PAPI_overflow and PAPI_profil. Starting does nothing if the set does not sample. */
 int zen_papi_set_overflow(EventSetInfo_t *esi, int index, int threshold);
 enum zen_status zen_papi_sampling_start(struct zen_papi_control *control, struct zen_error *err);
-void zen_papi_sampling_stop(struct zen_papi_control *control);
-/* Stops sampling at PAPI_stop, and warns if much of a :once event has gone to no sample. */
-void zen_papi_sampling_finish(struct zen_papi_control *control);
+void zen_papi_sampling_stop(struct zen_papi_control *control, bool abandoned);
+void zen_papi_dispatch_timer(int number, hwd_siginfo_t *info, void *ucontext);
 
 /*
  * Every domain and granularity is accepted and changes nothing: tools set them on each event set,
@@ -92,19 +91,19 @@ void zen_papi_sampling_finish(struct zen_papi_control *control);
 	.hardware_intr = 1, .kernel_multiplex = 1, .cpu = 1, .inherit = 1, .cntr_umasks = 1
 
 /* A context holds nothing, but its address tells threads apart. */
-#define ZEN_PAPI_CALLBACKS                                                                      \
-	.size = { .context = 1,                                                                 \
-		  .control_state = sizeof(struct zen_papi_control),                             \
-		  .reg_value = sizeof(int),                                                     \
-		  .reg_alloc = 1 },                                                             \
-	.ntv_code_to_name = zen_papi_code_to_name, .ntv_code_to_descr = zen_papi_code_to_descr, \
-	.ntv_code_to_info = zen_papi_code_to_info,                                              \
-	.init_control_state = zen_papi_init_control_state,                                      \
-	.allocate_registers = zen_papi_allocate_registers,                                      \
-	.update_control_state = zen_papi_update_control_state, .ctl = zen_papi_ctl,             \
-	.set_domain = zen_papi_set_domain, .set_overflow = zen_papi_set_overflow,               \
-	.start = zen_papi_start, .read = zen_papi_read, .reset = zen_papi_reset,                \
-	.stop = zen_papi_stop, .init_thread = zen_papi_init_thread,                             \
+#define ZEN_PAPI_CALLBACKS                                                                         \
+	.size = { .context = 1,                                                                    \
+		  .control_state = sizeof(struct zen_papi_control),                                \
+		  .reg_value = sizeof(int),                                                        \
+		  .reg_alloc = 1 },                                                                \
+	.ntv_code_to_name = zen_papi_code_to_name, .ntv_code_to_descr = zen_papi_code_to_descr,    \
+	.ntv_code_to_info = zen_papi_code_to_info,                                                 \
+	.init_control_state = zen_papi_init_control_state,                                         \
+	.allocate_registers = zen_papi_allocate_registers,                                         \
+	.update_control_state = zen_papi_update_control_state, .ctl = zen_papi_ctl,                \
+	.set_domain = zen_papi_set_domain, .set_overflow = zen_papi_set_overflow,                  \
+	.dispatch_timer = zen_papi_dispatch_timer, .start = zen_papi_start, .read = zen_papi_read, \
+	.reset = zen_papi_reset, .stop = zen_papi_stop, .init_thread = zen_papi_init_thread,       \
 	.shutdown_thread = zen_papi_shutdown_thread
 
 #endif

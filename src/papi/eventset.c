@@ -35,7 +35,7 @@ static void delete_set(struct zen_papi_control *control)
 		control->next->link = control->link;
 	zen_unlock();
 
-	zen_papi_sampling_stop(control);
+	zen_papi_sampling_stop(control, true);
 	zen_set_delete(control->set);
 	control->set = NULL;
 }
@@ -211,7 +211,7 @@ int zen_papi_stop(hwd_context_t *context, hwd_control_state_t *state)
 	struct zen_papi_control *control = state;
 
 	(void)context;
-	zen_papi_sampling_finish(control);
+	zen_papi_sampling_stop(control, false);
 	if (control->set)
 		zen_set_stop(control->set);
 	return PAPI_OK;

@@ -2,7 +2,7 @@
 /*
  * PAPI's software overflow calls the handler at most once a tick and drops the rest, and its one
  * timer ends when any thread stops. So we claim hardware interrupts, and sample on a timer of our
- * own. That serves PAPI_OVERFLOW_FORCE_SW too: PAPI's timer then runs beside ours and does nothing.
+ * own. That serves PAPI_OVERFLOW_FORCE_SW too: PAPI's timer then runs beside ours.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -10,6 +10,7 @@
 #include "adapter.h"
 
 #include "extras.h"
+#include "threads.h"
 
 #include "../counting/process.h"
 #include "../counting/warn.h"
@@ -26,53 +27,93 @@ int zen_papi_set_overflow(EventSetInfo_t *esi, int index, int threshold)
 	return PAPI_OK;
 }
 
+/* PAPI gives its timer's signal to the first component that asks, so we pass it on to the others.
+ */
+void zen_papi_dispatch_timer(int number, hwd_siginfo_t *info, void *ucontext)
+{
+	const ThreadInfo_t *thread = _papi_hwi_lookup_thread(0);
+
+	for (int i = 0; thread && _papi_hwd[i]; i++) {
+		const EventSetInfo_t *esi = thread->running_eventset[i];
+
+		if (esi && esi->state & PAPI_OVERFLOWING &&
+		    !(esi->overflow.flags & PAPI_OVERFLOW_HARDWARE) &&
+		    _papi_hwd[i]->dispatch_timer != zen_papi_dispatch_timer)
+			_papi_hwd[i]->dispatch_timer(number, info, ucontext);
+	}
+}
+
 /* By its code, because overflow.EventIndex goes stale when an event is removed. */
-static int position_of(const EventSetInfo_t *esi, int code)
+static int position_of(const EventSetInfo_t *esi, int sampled)
 {
 	for (int i = 0; i < esi->NumberOfEvents; i++)
-		if (esi->EventInfoArray[i].event_code == (unsigned)code)
+		if (esi->EventInfoArray[i].event_code == (unsigned)esi->overflow.EventCode[sampled])
 			return esi->EventInfoArray[i].pos[0];
 	return -1;
 }
 
-/* Moves @deadline past @total, and returns how many thresholds that took, up to the cap. */
-static long long crossings(long long *deadline, long long total, int threshold)
+/* The thresholds that event number @sampled has crossed, and no call has yet stood for. */
+static long long owed(const EventSetInfo_t *esi, int sampled, const long long *total)
 {
-	long long count = total < *deadline ? 0 : (total - *deadline) / threshold + 1;
+	long long deadline = esi->overflow.deadline[sampled];
+	int position = position_of(esi, sampled);
 
-	*deadline += count * threshold;
-	if (count <= MAX_CALLS_PER_TICK)
-		return count;
-	zen_warn(ZEN_WARN_SAMPLES_DROPPED);
-	return MAX_CALLS_PER_TICK;
+	if (position < 0 || total[position] < deadline)
+		return 0;
+	return (total[position] - deadline) / esi->overflow.threshold[sampled] + 1;
+}
+
+static void take_sample(EventSetInfo_t *esi, int sampled, void *ucontext)
+{
+	_papi_hwi_context_t ctx = { .ucontext = ucontext };
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the program counter is a register */
+	void *address = GET_OVERFLOW_ADDRESS(ctx);
+
+	for (int i = 0; esi->state & PAPI_PROFILING && i < esi->profile.event_counter; i++) {
+		if (esi->profile.EventCode[i] == esi->overflow.EventCode[sampled]) {
+			_papi_hwi_dispatch_profile(esi, address, 0, i);
+			return;
+		}
+	}
+	esi->overflow.handler(esi->EventSetIndex, address, 1LL << position_of(esi, sampled),
+			      ucontext);
 }
 
 /* Deadlines go by the totals, which a reset does not touch: TAU resets in every sample. */
 static void on_tick(void *arg, void *ucontext)
 {
-	_papi_hwi_context_t ctx = { .ucontext = ucontext };
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the program counter is a register */
-	void *address = GET_OVERFLOW_ADDRESS(ctx);
 	struct zen_papi_control *control = arg;
 	EventSetInfo_t *esi = control->esi;
 	long long total[ZEN_PAPI_MAX_EVENTS];
 
 	zen_set_read_totals(control->set, total);
 	for (int i = 0; i < esi->overflow.event_counter; i++) {
-		int position = position_of(esi, esi->overflow.EventCode[i]);
-		long long calls = position < 0
-					  ? 0
-					  : crossings(&esi->overflow.deadline[i], total[position],
-						      esi->overflow.threshold[i]);
+		long long calls = owed(esi, i, total);
+
+		esi->overflow.deadline[i] += calls * esi->overflow.threshold[i];
+		if (calls > MAX_CALLS_PER_TICK) {
+			zen_warn(ZEN_WARN_SAMPLES_DROPPED);
+			calls = MAX_CALLS_PER_TICK;
+		}
 
 		/* The handler may stop the set. */
-		for (; calls && control->timer; calls--) {
-			if (esi->state & PAPI_PROFILING)
-				_papi_hwi_dispatch_profile(esi, address, 0, i);
-			else
-				esi->overflow.handler(esi->EventSetIndex, address, 1LL << position,
-						      ucontext);
-		}
+		for (; calls && control->timer; calls--)
+			take_sample(esi, i, ucontext);
+	}
+}
+
+/* What came after the last tick has no place in the program to be charged to. */
+static void report_owed(const struct zen_papi_control *control)
+{
+	const EventSetInfo_t *esi = control->esi;
+	long long total[ZEN_PAPI_MAX_EVENTS];
+
+	zen_set_read_totals(control->set, total);
+	for (int i = 0; i < esi->overflow.event_counter; i++) {
+		long long taken = esi->overflow.deadline[i] / esi->overflow.threshold[i] - 1;
+
+		if (owed(esi, i, total) > 1 + taken / 9)
+			zen_warn(ZEN_WARN_SAMPLES_OWED);
 	}
 }
 
@@ -88,31 +129,12 @@ enum zen_status zen_papi_sampling_start(struct zen_papi_control *control, struct
 	return zen_timer_start(&control->timer, on_tick, control, err);
 }
 
-void zen_papi_sampling_stop(struct zen_papi_control *control)
+void zen_papi_sampling_stop(struct zen_papi_control *control, bool abandoned)
 {
-	if (control->timer && control->timer_epoch == zen_epoch)
+	if (control->timer && control->timer_epoch == zen_epoch) {
 		zen_timer_stop(control->timer);
-	control->timer = NULL;
-}
-
-/*
- * A thread that sleeps gets no tick, as when main() waits for its workers. Without :once, they
- * sample the same counts; with it, nobody does. Over a tenth of the count is worth a line.
- */
-void zen_papi_sampling_finish(struct zen_papi_control *control)
-{
-	bool sampled = control->timer && control->timer_epoch == zen_epoch;
-	const EventSetInfo_t *esi = control->esi;
-	long long total[ZEN_PAPI_MAX_EVENTS];
-
-	zen_papi_sampling_stop(control);
-	for (int i = 0; sampled && i < esi->overflow.event_counter; i++) {
-		int position = position_of(esi, esi->overflow.EventCode[i]);
-
-		if (position < 0 || !control->request[position]->once)
-			continue;
-		zen_set_read_totals(control->set, total);
-		if (total[position] - esi->overflow.deadline[i] > total[position] / 10)
-			zen_warn(ZEN_WARN_OWNER_IDLE);
+		if (!abandoned)
+			report_owed(control);
 	}
+	control->timer = NULL;
 }

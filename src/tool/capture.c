@@ -176,6 +176,7 @@ static void write_topology(const struct writer *w)
 
 	fputc('\n', w->out);
 	write_file(w, ZEN_CPU_DIR "/online");
+	write_files(w, &each_cpu, "/online");
 	write_files(w, &each_cpu, "/topology/physical_package_id");
 	write_caches(w, &each_cpu);
 	write_files(w, &(struct family){ ZEN_NODE_DIR "/node", &nodes }, "/cpulist");

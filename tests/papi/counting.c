@@ -326,6 +326,26 @@ static void read_and_reset(void)
 	assert_ok(PAPI_reset(interrupted_set));
 }
 
+static jmp_buf escape;
+
+static void jump_out(void)
+{
+	longjmp(escape, 1);
+}
+
+TEST(a_set_whose_read_was_cut_short_counts_again_after_a_restart)
+{
+	boot("offline");
+	interrupted_set = start_set("amd_l3:::L3_MISSES");
+	fake_interrupt_read(3, jump_out);
+	if (!setjmp(escape))
+		value_of(interrupted_set, 0);
+	assert_ok(PAPI_stop(interrupted_set, NULL));
+	assert_ok(PAPI_start(interrupted_set));
+	fake_inject(FAKE_L3, FAKE_ALL, L3_MISSES, 1);
+	assert_int_equal(value_of(interrupted_set, 0), 7);
+}
+
 TEST(a_read_that_interrupts_another_gives_the_last_values_and_loses_nothing)
 {
 	unsigned long reads;
@@ -358,6 +378,7 @@ int counting_tests(void)
 		PAPI_TEST(a_stopped_set_keeps_its_values_and_touches_no_counter),
 		PAPI_TEST(a_full_set_refuses_one_more_and_still_counts),
 		PAPI_TEST(the_options_that_tools_set_are_accepted),
+		PAPI_TEST(a_set_whose_read_was_cut_short_counts_again_after_a_restart),
 		PAPI_TEST(a_read_that_interrupts_another_gives_the_last_values_and_loses_nothing),
 	};
 

@@ -216,6 +216,18 @@ TEST(a_frozen_counter_is_seen_however_often_it_is_read)
 	assert_said("frozen");
 }
 
+TEST(a_counter_that_froze_while_idle_is_seen_in_the_shortest_run)
+{
+	int set = start_misses(WITH_TIMES("amd_l3:::L3_MISSES:ccx=0:once"));
+
+	assert_ok(PAPI_stop(set, NULL));
+	fake_freeze(FAKE_L3, 0);
+	assert_ok(PAPI_start(set));
+	fake_advance(FAKE_US);
+	assert_restarts(set);
+	assert_said("frozen");
+}
+
 TEST(a_48_hour_region_that_passes_2_to_the_47_is_corrected)
 {
 	int set;
@@ -281,6 +293,7 @@ int fault_tests(void)
 		PAPI_TEST(a_domain_that_is_wholly_offline_fails_the_start),
 		PAPI_TEST(a_counter_that_freezes_between_two_reads_is_seen),
 		PAPI_TEST(a_frozen_counter_is_seen_however_often_it_is_read),
+		PAPI_TEST(a_counter_that_froze_while_idle_is_seen_in_the_shortest_run),
 		PAPI_TEST(a_48_hour_region_that_passes_2_to_the_47_is_corrected),
 		PAPI_TEST(a_region_in_which_a_whole_wrap_could_hide_is_reported),
 		PAPI_TEST(a_controller_that_saturates_is_estimated_reported_and_reopened),

@@ -9,7 +9,7 @@ papi_test_sources = $(papi_test_common) tests/papi/clients.c tests/papi/counting
 	tests/papi/faults.c tests/papi/listing.c tests/papi/load.h tests/papi/main.c \
 	tests/papi/multiplex.c tests/papi/processes.c tests/papi/sampling.c tests/papi/threads.c
 papi_test_cppflags = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) $(PAPI_CPPFLAGS)
-papi_test_libs = $(PAPI_STATIC_LIBS) $(FAKE_LIBS) $(CMOCKA_LIBS)
+papi_test_libs = $(PAPI_STATIC_LIBS) $(FAKE_LIBS) $(CMOCKA_LIBS) -lm
 papi_test_needs = tests/fake/libfake.a $(PAPI_BUILT)
 papi_test_programs = tests/papi/papi tests/papi/papi-asan tests/papi/papi-tsan tests/papi/watched
 

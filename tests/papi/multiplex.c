@@ -2,6 +2,8 @@
 /* More events than counters: groups, pools and estimates. */
 #include "common.h"
 
+#include <fenv.h>
+
 #define DRAM "amd_df:::DRAM_BYTES"
 #define FIVE_SINGLES                                                                           \
 	"amd_df:::RAW:event=1,amd_df:::RAW:event=2,amd_df:::RAW:event=3,amd_df:::RAW:event=4," \
@@ -110,6 +112,33 @@ TEST(a_run_that_ends_before_an_event_had_its_turn_says_so)
 	assert_said("before it had a turn");
 }
 
+TEST(a_zero_from_the_idle_half_of_the_channels_is_reported)
+{
+	int set;
+
+	boot("rome");
+	fake_flow(FAKE_DF, FAKE_ALL, CHANNEL(1), 1);
+	set = start_set(DRAM);
+	fake_advance(FAKE_MS);
+	assert_int_equal(value_of(set, 0), 0);
+	assert_said("others had no turn");
+}
+
+TEST(a_fading_rate_raises_no_floating_point_trap)
+{
+	int set;
+
+	boot("ryzen");
+	set = start_set("amd_l3:::L3_MISSES:ccx=0");
+	fake_inject(FAKE_L3, 0, L3_MISSES, 1);
+	feclearexcept(FE_ALL_EXCEPT);
+	for (int i = 0; i < 3000; i++) {
+		fake_advance(90 * FAKE_US);
+		assert_int_equal(value_of(set, 0), 1);
+	}
+	assert_false(fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT));
+}
+
 TEST(values_never_fall_and_ten_thousand_slices_add_up)
 {
 	long long sum = 0, whole[3] = { 0 }, slice;
@@ -156,6 +185,7 @@ TEST(a_quarter_of_the_time_is_enough_and_a_fifth_is_not)
 	int set;
 
 	boot("rome");
+	fake_rate(1);
 	set = start_set("amd_df:::DRAM_READ_BYTES,amd_df:::DRAM_WRITE_BYTES");
 	for (int ms = 0; ms < 1500; ms++) {
 		fake_advance(FAKE_MS);
@@ -181,6 +211,8 @@ int multiplex_tests(void)
 		PAPI_TEST(time_off_the_counters_is_carried_and_then_filled_at_the_last_rate),
 		PAPI_TEST(time_carried_from_before_a_reset_is_not_added_after_it),
 		PAPI_TEST(a_run_that_ends_before_an_event_had_its_turn_says_so),
+		PAPI_TEST(a_zero_from_the_idle_half_of_the_channels_is_reported),
+		PAPI_TEST(a_fading_rate_raises_no_floating_point_trap),
 		PAPI_TEST(values_never_fall_and_ten_thousand_slices_add_up),
 		PAPI_TEST(a_quarter_of_the_time_is_enough_and_a_fifth_is_not),
 	};

@@ -198,6 +198,29 @@ TEST(a_claim_is_for_one_event_and_ends_at_stop)
 	assert_int_equal(count_once(same), 7);
 }
 
+static void start_around_mpi_init(void *arg)
+{
+	char job[32];
+	int owner;
+
+	(void)arg;
+	snprintf(job, sizeof(job), "%d", getpid());
+	setenv("PBS_JOBID", job, 1);
+	unsetenv("PAPI_AMD_UNCORE_JOB");
+	init_papi();
+	owner = make_set(ONCE);
+	assert_ok(PAPI_set_opt(PAPI_CPU_ATTACH, &(PAPI_option_t){ .cpu = { .eventset = owner } }));
+	assert_ok(PAPI_start(owner));
+	setenv("PMIX_NAMESPACE", "set by MPI_Init", 1);
+	assert_int_equal(count_once(make_set(ONCE)), 6);
+}
+
+TEST(a_process_stays_in_one_job_when_mpi_changes_its_environment)
+{
+	boot("offline");
+	assert_succeeds(spawn(start_around_mpi_init, NULL));
+}
+
 static void shut_down(void *arg)
 {
 	(void)arg;
@@ -272,6 +295,7 @@ int process_tests(void)
 		PAPI_TEST(each_job_has_its_own_claims),
 		PAPI_TEST(a_killed_owner_frees_its_claims_for_the_next_start),
 		PAPI_TEST(a_claim_is_for_one_event_and_ends_at_stop),
+		PAPI_TEST(a_process_stays_in_one_job_when_mpi_changes_its_environment),
 		PAPI_TEST(a_child_that_shuts_papi_down_leaves_the_parent_counting),
 		PAPI_TEST(a_child_is_told_that_an_inherited_set_is_still_and_can_restart_it),
 		PAPI_TEST(no_descriptor_survives_exec),

@@ -8,6 +8,8 @@
 #include <pthread.h>
 #include <signal.h>
 
+#include "../../src/counting/process.h"
+
 #define MISSES "amd_l3:::L3_MISSES"
 #define ACCESSES "amd_l3:::L3_ACCESSES"
 #define BYTES "amd_df:::DRAM_BYTES"
@@ -115,6 +117,65 @@ TEST(the_cap_on_calls_in_a_tick_is_reported)
 	assert_said("raise the threshold");
 }
 
+TEST(samples_still_owed_at_a_stop_are_reported)
+{
+	sigset_t all, old;
+	int set;
+
+	boot("ryzen");
+	set = make_sampling_set(MISSES, MISSES, 100, 0);
+	sigfillset(&all);
+	for (uint64_t late = 1000; late <= 2000; late += 1000) {
+		calls[set][0] = 0;
+		assert_ok(PAPI_start(set));
+		fake_inject(FAKE_L3, 0, L3_MISSES, 10000);
+		assert_calls(&calls[set][0], 100);
+		pthread_sigmask(SIG_BLOCK, &all, &old);
+		fake_inject(FAKE_L3, 0, L3_MISSES, late);
+		assert_string_equal(fake_messages(), "");
+		assert_ok(PAPI_stop(set, NULL));
+		pthread_sigmask(SIG_SETMASK, &old, NULL);
+	}
+	assert_said("over a tenth of its samples not taken");
+}
+
+TEST(no_tick_runs_while_its_thread_holds_our_lock)
+{
+	long while_locked;
+	int set;
+
+	boot("ryzen");
+	set = start_sampling(MISSES, 100, 0);
+	zen_lock();
+	fake_inject(FAKE_L3, 0, L3_MISSES, 300);
+	spin(&calls[set][0], 1, 30);
+	while_locked = calls[set][0];
+	zen_unlock();
+	assert_int_equal(while_locked, 0);
+	assert_calls(&calls[set][0], 3);
+}
+
+TEST(another_components_software_sampling_goes_on_beside_ours)
+{
+	int clock = PAPI_NULL, ours;
+
+	boot("ryzen");
+	assert_ok(PAPI_create_eventset(&clock));
+	if (PAPI_add_named_event(clock, "perf::TASK-CLOCK") != PAPI_OK) {
+		print_message("PAPI's perf_event component cannot count here\n");
+		skip();
+	}
+	calls[clock][0] = 0;
+	assert_ok(PAPI_overflow(clock, code_of("perf::TASK-CLOCK"), 1000, PAPI_OVERFLOW_FORCE_SW,
+				count_call));
+	ours = start_sampling(MISSES, 100, PAPI_OVERFLOW_FORCE_SW);
+	assert_ok(PAPI_start(clock));
+	spin(&calls[clock][0], 2, 5000);
+	assert_ok(PAPI_stop(clock, NULL));
+	assert_ok(PAPI_stop(ours, NULL));
+	assert_true(calls[clock][0] >= 2);
+}
+
 static void *sample_and_exit(void *stop)
 {
 	int set;
@@ -209,20 +270,24 @@ TEST(a_signal_that_the_program_uses_is_left_alone)
 	assert_true(now.sa_handler == programs_own);
 }
 
-TEST(papi_profil_fills_its_buckets)
+TEST(papi_profil_fills_its_buckets_beside_an_overflow_handler)
 {
 	static atomic_long bucket;
 	int set;
 
 	boot("ryzen");
-	set = make_set(MISSES);
+	set = make_sampling_set(ACCESSES "," MISSES, ACCESSES, 10, 0);
 
 	/* A scale of 2 from address 0 puts every sample into the first bucket. */
 	assert_ok(PAPI_profil(&bucket, sizeof(bucket), NULL, 2, set, code_of(MISSES), 100,
 			      PAPI_PROFIL_POSIX | PAPI_PROFIL_BUCKET_64));
+	/* A set has one handler, and PAPI_profil has just replaced it. */
+	assert_ok(PAPI_overflow(set, code_of(ACCESSES), 10, 0, count_call));
 	assert_ok(PAPI_start(set));
 	fake_inject(FAKE_L3, 0, L3_MISSES, 4200);
+	fake_inject(FAKE_L3, 0, L3_ACCESSES, 50);
 	assert_calls(&bucket, 42);
+	assert_calls(&calls[set][0], 5);
 }
 
 int sampling_tests(void)
@@ -232,11 +297,14 @@ int sampling_tests(void)
 		PAPI_TEST(sampling_ends_at_stop_and_begins_afresh_at_start),
 		PAPI_TEST(the_sampled_event_is_followed_when_another_is_removed),
 		PAPI_TEST(the_cap_on_calls_in_a_tick_is_reported),
+		PAPI_TEST(samples_still_owed_at_a_stop_are_reported),
+		PAPI_TEST(no_tick_runs_while_its_thread_holds_our_lock),
+		PAPI_TEST(another_components_software_sampling_goes_on_beside_ours),
 		PAPI_TEST(sampling_outlives_another_threads_exit),
 		PAPI_TEST(parent_and_child_both_sample_after_a_fork),
 		PAPI_TEST(a_handler_may_stop_its_set),
 		PAPI_TEST(a_signal_that_the_program_uses_is_left_alone),
-		PAPI_TEST(papi_profil_fills_its_buckets),
+		PAPI_TEST(papi_profil_fills_its_buckets_beside_an_overflow_handler),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

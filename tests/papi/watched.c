@@ -45,7 +45,8 @@ static bool measures(const char *name, long long expected)
 	if (PAPI_event_name_to_code(name, &code) != PAPI_OK)
 		return false;
 	assert_ok(PAPI_add_event(set, code));
-	assert_ok(PAPI_overflow(set, code, INT_MAX, 0, ignore));
+	if (strcmp(name, MISSES) == 0) /* too few for samples to be owed at the stop */
+		assert_ok(PAPI_overflow(set, code, INT_MAX, 0, ignore));
 	for (int run = 0; run < 2; run++) {
 		long long value = 0;
 
@@ -244,6 +245,21 @@ TEST(a_claim_file_that_another_user_could_touch_fails_the_start)
 	assert_ok(PAPI_start(set));
 }
 
+TEST(a_claim_file_that_is_removed_under_its_owner_is_reported)
+{
+	char name[64];
+	int set;
+
+	boot(MACHINE);
+	watch.shm = fixture_unpack("intel");
+	set = start_set("amd_l3:::L3_MISSES:once");
+	snprintf(name, sizeof(name), "papi-amd-uncore-%u", geteuid());
+	fixture_remove(name);
+	watch.shm = NULL;
+	assert_ok(PAPI_stop(set, NULL));
+	assert_said("was removed during the count");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -254,6 +270,7 @@ int main(void)
 		PAPI_TEST(reading_takes_no_lock_and_allocates_nothing_even_to_warn),
 		PAPI_TEST(initialisation_reads_only_a_few_files_of_a_large_machine),
 		PAPI_TEST(a_claim_file_that_another_user_could_touch_fails_the_start),
+		PAPI_TEST(a_claim_file_that_is_removed_under_its_owner_is_reported),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

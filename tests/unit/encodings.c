@@ -240,6 +240,7 @@ TEST(descriptions_say_what_is_unconfirmed_and_only_there)
 		{ "naples", "DRAM_BYTES", NULL },
 		{ "genoa", "DRAM_READ_BYTES", NULL },
 		{ "ryzen", "DRAM_BYTES", "LPDDR" },
+		{ "zen6", "DRAM_BYTES", NULL },
 		{ "zen6", "DRAM_REMOTE_BYTES", "other I/O die" },
 	};
 

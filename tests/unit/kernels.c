@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The ways in which released kernels present these PMUs wrongly or in part. */
 #include "../../src/counting/access.h"
+#include "../../src/events/describe.h"
 #include "common.h"
 
 static void remove_controllers(int count)
@@ -130,10 +131,14 @@ TEST(no_sum_is_given_where_the_kernel_hides_naples_dies)
 
 TEST(no_sum_is_given_where_the_kernel_hides_a_zen_6_die)
 {
+	char doubts[256] = "";
+
 	fixture_unpack("genoa-4-channels");
 	fixture_write("proc/cpuinfo", "vendor_id : AuthenticAMD\ncpu family : 26\nmodel : 81\n");
 	use_machine(NULL);
 	assert_int_equal(resolve(ZEN_AMD_DF, "DRAM_BYTES"), 8);
+	zen_describe_doubts(doubts, sizeof(doubts), &request, machine);
+	assert_contains(doubts, "would hide a second");
 
 	fixture_write("cpuid/0x8000001e", "0x0 0x100 0x100 0x0");
 	use_machine(NULL);
@@ -145,6 +150,7 @@ TEST(a_domain_missing_from_cpumask_spoils_only_the_sums_that_need_it)
 	fixture_unpack("offline");
 	fixture_write(FIXTURE_PMU "amd_l3/cpumask", "0,8,12,17,24,28");
 	fixture_write(FIXTURE_PMU "amd_df/cpumask", "0,16");
+	fixture_write(FIXTURE_CPU "cpu16/online", "0");
 	use_machine(NULL);
 	assert_refused(ZEN_AMD_L3, "L3_MISSES", ZEN_EABSENT, "3 of the 4 L3 domains in socket 1");
 	assert_refused(ZEN_AMD_L3, "L3_MISSES:ccx=4", ZEN_EABSENT, "too low");
@@ -154,6 +160,15 @@ TEST(a_domain_missing_from_cpumask_spoils_only_the_sums_that_need_it)
 	assert_int_equal(resolve(ZEN_AMD_L3, "L3_MISSES:socket=0"), 3);
 	assert_refused(ZEN_AMD_DF, "DRAM_BYTES", ZEN_EABSENT, "0 of the 1 fabrics in socket 1");
 	assert_int_equal(resolve(ZEN_AMD_DF, "DRAM_BYTES:socket=0"), 8);
+}
+
+TEST(a_container_that_shows_only_its_own_cpus_gets_no_partial_sum)
+{
+	fixture_unpack("genoa-4-channels");
+	fixture_write(FIXTURE_CPU "online", "0-7");
+	use_machine(NULL);
+	assert_refused(ZEN_AMD_L3, "L3_MISSES", ZEN_EABSENT, "names CPU 8");
+	assert_refused(ZEN_AMD_DF, "DRAM_BYTES", ZEN_EABSENT, "in a container");
 }
 
 TEST(fabric_event_bits_that_the_driver_drops_are_out_of_range)
@@ -219,6 +234,7 @@ int kernel_tests(void)
 		cmocka_unit_test(no_sum_is_given_where_the_kernel_hides_naples_dies),
 		cmocka_unit_test(no_sum_is_given_where_the_kernel_hides_a_zen_6_die),
 		cmocka_unit_test(a_domain_missing_from_cpumask_spoils_only_the_sums_that_need_it),
+		cmocka_unit_test(a_container_that_shows_only_its_own_cpus_gets_no_partial_sum),
 		cmocka_unit_test(fabric_event_bits_that_the_driver_drops_are_out_of_range),
 		cmocka_unit_test(any_subset_of_the_pmus_works),
 		cmocka_unit_test(zen_6_controllers_that_never_run_leave_dram_to_the_fabric),

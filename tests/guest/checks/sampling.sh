@@ -14,4 +14,4 @@ prints "a busy thread samples a :once event in silence" "50|50000" \
 # Signals held back stand for a thread that sleeps: a real one could get a tick as it wakes.
 run probe "${once[@]}" deaf "inject l3 0 104 50000" stop
 contains "one that gets no tick before it stops says that the profile is too low" "$output" \
-	"samples a :once event was idle"
+	"over a tenth of its samples not taken"
