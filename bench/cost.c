@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Time and memory, with real system calls. Every ratio is of two figures taken turn and turn about.
+/*
+ * Time and memory, with real system calls. Every ratio is of two figures taken turn and turn about.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE

@@ -9,7 +9,8 @@
 /* The 2 x 9654 fixture, at full size. Only its CPU 0 need exist. */
 void stand_in_genoa(void);
 
-/* Two sockets, on CPUs 0 and @second_cpu, with @controllers between them; one socket if that is 0.
+/*
+ * Two sockets, on CPUs 0 and @second_cpu, with @controllers between them; one socket if that is 0.
  */
 void stand_in_controllers(int controllers, int second_cpu);
 

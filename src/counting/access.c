@@ -25,17 +25,16 @@ static enum zen_status explain_refusal(const struct zen_machine *machine, int er
 
 	/* Debian's and Ubuntu's levels above 2 do not honour CAP_PERFMON. */
 	if (error == EACCES && level > 0)
-		return zen_fail(
-			err, ZEN_EPERM,
-			"perf_event_paranoid is %ld; run: sudo sysctl kernel.perf_event_paranoid=0 "
-			"(at %ld, only %s can count)",
-			level, level,
-			level > 2 ? "root or CAP_SYS_ADMIN" : "root, CAP_PERFMON or CAP_SYS_ADMIN");
-	return zen_fail(
-		err, ZEN_EPERM,
-		"a container, seccomp filter or security module blocks perf_event_open (%s); "
-		"allow it, as with docker run --cap-add PERFMON",
-		strerror(error));
+		return zen_fail(err, ZEN_EPERM,
+				"perf_event_paranoid is %ld; run: sudo sysctl "
+				"kernel.perf_event_paranoid=0 (at %ld, only %s can count)",
+				level, level,
+				level > 2 ? "root or CAP_SYS_ADMIN"
+					  : "root, CAP_PERFMON or CAP_SYS_ADMIN");
+	return zen_fail(err, ZEN_EPERM,
+			"a container, seccomp filter or security module blocks perf_event_open "
+			"(%s); allow it, as with docker run --cap-add PERFMON",
+			strerror(error));
 }
 
 enum zen_status zen_access_explain(const struct zen_machine *machine, const struct zen_unit *unit,
@@ -50,19 +49,17 @@ enum zen_status zen_access_explain(const struct zen_machine *machine, const stru
 		return explain_refusal(machine, error, err);
 	case EMFILE:
 		getrlimit(RLIMIT_NOFILE, &limit);
-		return zen_fail(
-			err, ZEN_ESYSTEM,
-			"out of file descriptors: each counter takes one, and the limit is %llu; "
-			"raise it with ulimit -n, or count fewer events",
-			(unsigned long long)limit.rlim_cur);
+		return zen_fail(err, ZEN_ESYSTEM,
+				"out of file descriptors: each counter takes one, and the limit is "
+				"%llu; raise it with ulimit -n, or count fewer events",
+				(unsigned long long)limit.rlim_cur);
 	case ENOMEM:
 		return zen_fail_nomem(err);
 	case ENODEV:
-		return zen_fail(
-			err, ZEN_ESYSTEM,
-			"%s cannot count for CPU %d, whose domain has gone offline; bring it back "
-			"online, or run the program again",
-			unit->pmu, unit->cpu);
+		return zen_fail(err, ZEN_ESYSTEM,
+				"%s cannot count for CPU %d, whose domain has gone offline; bring "
+				"it back online, or run the program again",
+				unit->pmu, unit->cpu);
 	case EBUSY:
 	case ENOSPC:
 		return zen_fail(
@@ -112,10 +109,9 @@ static void try_open(const struct zen_machine *machine, const struct zen_unit *u
 	 */
 	if (unit->kind == ZEN_UMC && machine->processor.known.generation == ZEN_6 &&
 	    !zen_access_schedules(unit))
-		zen_error_set(
-			fault, ZEN_EBUSY,
-			"the kernel never schedules amd_umc counters; on Zen 6 that takes a kernel "
-			"from October 2026 on, and no other program pinning them");
+		zen_error_set(fault, ZEN_EBUSY,
+			      "the kernel never schedules amd_umc counters; on Zen 6 that takes a "
+			      "kernel from October 2026 on, and no other program pinning them");
 }
 
 void zen_access_check(struct zen_machine *machine)

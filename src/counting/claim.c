@@ -85,11 +85,10 @@ static enum zen_status open_file(struct zen_claims *claims, struct zen_error *er
 		return ZEN_OK;
 	}
 	if (fd < 0 && errno != EACCES && errno != ELOOP && errno != EISDIR)
-		return zen_fail(
-			err, ZEN_ESYSTEM,
-			":once cannot open %s (%s); it needs a writable /dev/shm and a free "
-			"file descriptor",
-			path, strerror(errno));
+		return zen_fail(err, ZEN_ESYSTEM,
+				":once cannot open %s (%s); it needs a writable /dev/shm and a "
+				"free file descriptor",
+				path, strerror(errno));
 	if (fd >= 0)
 		close(fd);
 	return zen_fail(err, ZEN_EPERM,
@@ -143,7 +142,8 @@ void zen_claims_release(struct zen_claims *claims)
 		link = &(*link)->next;
 	*link = claims->next;
 
-	/* Closing is not enough while a child that is about to exec still shares the description.
+	/*
+	 * Closing is not enough while a child that is about to exec still shares the description.
 	 */
 	fcntl(claims->fd, F_OFD_SETLK, &(struct flock){ .l_type = F_UNLCK });
 	close(claims->fd);

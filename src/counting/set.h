@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * Events that start, stop and are read together: all that the adapter and the tool need to count.
- * A set belongs to one thread at a time, and to that thread's signal handlers.
+ * Events that start, stop and are read together: all that the adapter and the tool need to count. A
+ * set belongs to one thread at a time, and to that thread's signal handlers.
  */
 #ifndef ZEN_SET_H
 #define ZEN_SET_H

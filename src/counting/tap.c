@@ -69,7 +69,8 @@ static void mend_counts(struct zen_tap *tap)
 			continue;
 		}
 		if ((int64_t)c->delta < 0) {
-			/* A small step back, too soon for a wrap, is someone clearing the register.
+			/*
+			 * A small step back, too soon for a wrap, is someone clearing the register.
 			 */
 			if (-c->delta < WRAP / 4 && c->delta % WRAP > most) {
 				zen_warn(ZEN_WARN_BACKWARDS);

@@ -19,33 +19,31 @@ static const char *const lines[ZEN_WARNINGS] = {
 	[ZEN_WARN_IDLE_CHANNELS] = LINE("a short region read 0 because the DRAM channels on the "
 					"counters were idle while others had no turn, so it may be "
 					"too low; measure longer regions, or count :channel=N"),
-	[ZEN_WARN_STARVED] = LINE(
-		"a counter is starved: it gets no time on the hardware, so values are guesses "
-		"or too low (see :time=running); stop the programs that hold the counters, or use "
-		":once; papi_amd_uncore doctor looks for the cause"),
-	[ZEN_WARN_LOW_SHARE] = LINE(
-		"a counter ran under 25% of the time, so values are mostly estimated (see "
-		":time=running); count fewer events, use :once so that ranks do not compete, or "
-		"stop other perf users"),
-	[ZEN_WARN_FROZEN] = LINE(
-		"a counter is frozen or unreadable, as when its CPU goes offline, so values are "
-		"estimated from its last rate (see :time=running); stop and start the set to "
-		"reopen it"),
+	[ZEN_WARN_STARVED] =
+		LINE("a counter is starved: it gets no time on the hardware, so values are guesses "
+		     "or too low (see :time=running); stop the programs that hold the counters, or "
+		     "use :once; papi_amd_uncore doctor looks for the cause"),
+	[ZEN_WARN_LOW_SHARE] = LINE("a counter ran under 25% of the time, so values are mostly "
+				    "estimated (see :time=running); count fewer events, use :once "
+				    "so that ranks do not compete, or stop other perf users"),
+	[ZEN_WARN_FROZEN] = LINE("a counter is frozen or unreadable, as when its CPU goes offline, "
+				 "so values are estimated from its last rate (see :time=running); "
+				 "stop and start the set to reopen it"),
 	[ZEN_WARN_SATURATED] = LINE(
 		"a memory-controller counter is stuck at 2^48, so values are estimated from its "
 		"last rate; stop and start the set to reopen it, or use Linux 6.16 or later"),
 	[ZEN_WARN_WRAPPED] = LINE(
 		"a 48-bit counter went unread for so long that it may have wrapped unseen, so "
 		"values may be too low; read at least every 6 hours, or use Linux 6.16 or later"),
-	[ZEN_WARN_BACKWARDS] = LINE(
-		"a counter went backwards, so values are estimated from its last rate; stop any "
-		"tool that writes the counters' MSRs directly"),
+	[ZEN_WARN_BACKWARDS] =
+		LINE("a counter went backwards, so values are estimated from its last rate; stop "
+		     "any tool that writes the counters' MSRs directly"),
 	[ZEN_WARN_INHERITED] =
 		LINE("an event set inherited through fork() does not count in the child; to count "
 		     "there, stop it and start it again (the parent is not affected)"),
-	[ZEN_WARN_SAMPLES_DROPPED] = LINE(
-		"an event crossed its overflow threshold over 1024 times in one tick, so samples "
-		"were dropped and the profile is too low; raise the threshold"),
+	[ZEN_WARN_SAMPLES_DROPPED] =
+		LINE("an event crossed its overflow threshold over 1024 times in one tick, so "
+		     "samples were dropped and the profile is too low; raise the threshold"),
 	[ZEN_WARN_SAMPLES_OWED] =
 		LINE("a thread stopped with over a tenth of its samples not taken, so its profile "
 		     "is too low; samples need CPU time, so sample in a busy thread that does not "
@@ -54,9 +52,8 @@ static const char *const lines[ZEN_WARNINGS] = {
 		LINE("the file of :once claims in /dev/shm was removed during the count, so a set "
 		     "that started later may have counted the same traffic; keep it until the job "
 		     "ends (see RemoveIPC in logind.conf)"),
-	[ZEN_WARN_BLANK_RAW] =
-		LINE("a raw event has no :event=N, so it counts event 0, which may be "
-		     "nothing; give the event number"),
+	[ZEN_WARN_BLANK_RAW] = LINE("a raw event has no :event=N, so it counts event 0, which may "
+				    "be nothing; give the event number"),
 };
 
 static atomic_uint printed;

@@ -114,10 +114,9 @@ static enum zen_status complete_filter(const struct encoder *e, bool sampled, st
 		by_default(e, "sliceid", SAMPLED_SLICE);
 
 	if (!value_of(e, "threadmask") || (was_given(e, "slicemask") && !value_of(e, "slicemask")))
-		return zen_fail(
-			err, ZEN_EQUALIFIER,
-			"a mask of 0 selects nothing, and the kernel would count everything; "
-			"leave it out, or set a bit");
+		return zen_fail(err, ZEN_EQUALIFIER,
+				"a mask of 0 selects nothing, and the kernel would count "
+				"everything; leave it out, or set a bit");
 	if (was_given(e, "coreid") && value_of(e, "enallcores"))
 		return zen_fail(err, ZEN_EQUALIFIER, ":coreid has no effect beside :enallcores=1");
 	if (sampled && (value_of(e, "sliceid") != SAMPLED_SLICE || !value_of(e, "enallslices")))

@@ -84,10 +84,9 @@ static enum zen_status select_local(const struct selector *s, enum zen_scope sco
 				       scope == ZEN_SCOPE_SOCKET ? place->socket : place->ccx);
 	}
 	if (zen_bitmap_next(&local, -1) < 0)
-		return zen_fail(
-			s->err, ZEN_EQUALIFIER,
-			"nothing is local: this thread may run only on CPUs that were offline "
-			"when PAPI first looked");
+		return zen_fail(s->err, ZEN_EQUALIFIER,
+				"nothing is local: this thread may run only on CPUs that were "
+				"offline when PAPI first looked");
 	zen_bitmap_for_each(where, &local) {
 		enum zen_status status = select_one(s, scope, where);
 

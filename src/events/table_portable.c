@@ -9,7 +9,8 @@
 
 #define ZEN_2_3 (ZEN_2 | ZEN_3)
 
-/* From Zen 4 on, no fabric umask counts both reads and writes, and Zen 4 has none for both sockets.
+/*
+ * From Zen 4 on, no fabric umask counts both reads and writes, and Zen 4 has none for both sockets.
  */
 #define READ_LOCAL 0x7fe
 #define WRITE_LOCAL 0x7ff

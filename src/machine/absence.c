@@ -43,9 +43,9 @@ enum zen_status zen_explain_absence(const struct zen_machine *machine, enum zen_
 	    !zen_processor_has_flag(fs, "perfctr_llc"))
 		return zen_fail(
 			err, ZEN_EABSENT,
-			"this is a virtual machine, and its hypervisor hides the uncore "
-			"counters; run on the host or on a bare-metal instance (loading the "
-			"amd-uncore module helps only where a hypervisor passes them on)");
+			"this is a virtual machine, and its hypervisor hides the uncore counters; "
+			"run on the host or on a bare-metal instance (loading the amd-uncore "
+			"module helps only where a hypervisor passes them on)");
 
 	return zen_fail(err, ZEN_EABSENT,
 			"the kernel module amd-uncore is not loaded; run: sudo modprobe amd-uncore "

@@ -9,8 +9,8 @@
  *	end
  *
  * Each line gives one line of one file, so a repeated path makes a longer file. A path may hold one
- * {LIST}, and then stands for a path for each number in it. The "end" line shows that
- * the file is whole: a part of one could pass for a smaller machine.
+ * {LIST}, and then stands for a path for each number in it. The "end" line shows that the file is
+ * whole: a part of one could pass for a smaller machine.
  */
 #ifndef ZEN_CAPTURE_H
 #define ZEN_CAPTURE_H

@@ -38,10 +38,9 @@ static enum zen_status find_pmu(struct zen_machine *machine, enum zen_kind kind,
 		return zen_explain_absence(machine, kind, err);
 	if (!status && kind == ZEN_L3 &&
 	    !zen_sysfs_exists(fs, ZEN_PMU_DIR "/amd_l3/format/threadmask"))
-		return zen_fail(
-			err, ZEN_EABSENT,
-			"this kernel's amd_l3 has no threadmask field, so an event would count "
-			"one thread; use Linux 5.10 or later");
+		return zen_fail(err, ZEN_EABSENT,
+				"this kernel's amd_l3 has no threadmask field, so an event would "
+				"count one thread; use Linux 5.10 or later");
 	return status;
 }
 

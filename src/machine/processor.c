@@ -62,7 +62,8 @@ static void look_up(struct zen_processor *p)
 		}
 	}
 
-	/* Only the name tells Ryzen and Threadripper from Naples and Rome, or Siena from Bergamo.
+	/*
+	 * Only the name tells Ryzen and Threadripper from Naples and Rome, or Siena from Bergamo.
 	 */
 	if (strstr(p->name, "Ryzen") || strstr(p->name, "Threadripper")) {
 		p->known.server = NULL;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * The one way to sys/ and proc/: this machine's, a directory that stands for /, or a capture.
- * Paths are relative to that root and are given as printf formats.
+ * The one way to sys/ and proc/: this machine's, a directory that stands for /, or a capture. Paths
+ * are relative to that root and are given as printf formats.
  */
 #ifndef ZEN_SYSFS_H
 #define ZEN_SYSFS_H

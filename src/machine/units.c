@@ -248,12 +248,11 @@ static enum zen_status keep_socket(struct finder *f, int socket, const struct ze
 	*domains += found;
 
 	if (listed > bounds.most && (found != bounds.most || (f->kind == ZEN_UMC && !alike)))
-		return zen_fail(
-			err, ZEN_EABSENT,
-			"the kernel's %s PMU lists %d fabrics in socket %d, which has at most "
-			"%d, and the repeats cannot be told; reload the amd-uncore module, or "
-			"use a newer kernel",
-			zen_kind_name(f->kind), listed, socket, bounds.most);
+		return zen_fail(err, ZEN_EABSENT,
+				"the kernel's %s PMU lists %d fabrics in socket %d, which has at "
+				"most %d, and the repeats cannot be told; reload the amd-uncore "
+				"module, or use a newer kernel",
+				zen_kind_name(f->kind), listed, socket, bounds.most);
 	if (found < bounds.least)
 		note_hidden(f, socket, found, bounds.least);
 	return ZEN_OK;
@@ -324,10 +323,9 @@ enum zen_status zen_machine_domain(const struct zen_machine *machine, enum zen_k
 		return zen_fail_as(err, &pmu->hidden);
 	*domain = in_socket >= 0 ? in_socket : in_node;
 	if (*domain < 0)
-		return zen_fail(
-			err, ZEN_EQUALIFIER,
-			"the kernel does not say which fabric of socket %d holds CPU %d; use "
-			":socket=%d, or a CPU from the PMU's cpumask",
-			place->socket, cpu, place->socket);
+		return zen_fail(err, ZEN_EQUALIFIER,
+				"the kernel does not say which fabric of socket %d holds CPU %d; "
+				"use :socket=%d, or a CPU from the PMU's cpumask",
+				place->socket, cpu, place->socket);
 	return ZEN_OK;
 }

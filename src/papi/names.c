@@ -16,7 +16,8 @@
 
 struct entry {
 	struct zen_request request;
-	/* For a line in a listing of qualifiers: what it says, and the candidate that follows it.
+	/*
+	 * For a line in a listing of qualifiers: what it says, and the candidate that follows it.
 	 */
 	const char *qualifier_text;
 	unsigned next_qualifier;

@@ -27,7 +27,8 @@ int zen_papi_set_overflow(EventSetInfo_t *esi, int index, int threshold)
 	return PAPI_OK;
 }
 
-/* PAPI gives its timer's signal to the first component that asks, so we pass it on to the others.
+/*
+ * PAPI gives its timer's signal to the first component that asks, so we pass it on to the others.
  */
 void zen_papi_dispatch_timer(int number, hwd_siginfo_t *info, void *ucontext)
 {

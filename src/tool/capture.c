@@ -221,8 +221,10 @@ static void write_pmus(const struct writer *w, const struct family *family, cons
 
 static void write_machine(const struct writer *w)
 {
-	/* The software PMU shows that the kernel has perf events; amd_l2 and amd_nb, that it is
-	 * old. */
+	/*
+	 * The software PMU shows that the kernel has perf events; amd_l2 and amd_nb, that it is
+	 * old.
+	 */
 	static const char *const pmus[] = { ZEN_PMU_DIR "/software", ZEN_PMU_DIR "/amd_l2",
 					    ZEN_PMU_DIR "/amd_nb", ZEN_PMU_DIR "/amd_df",
 					    ZEN_PMU_DIR "/amd_l3" };
@@ -252,7 +254,8 @@ static int run(int argc, char **argv)
 	if (!file)
 		cli_misuse("name the file to write, or - for standard output");
 
-	/* The files are not interpreted, since a machine that the core refuses most needs a report.
+	/*
+	 * The files are not interpreted, since a machine that the core refuses most needs a report.
 	 */
 	if (zen_sysfs_open(&w.fs, zen_sysfs_default_root(), &err)) {
 		cli_complain("%s", err.text);

@@ -74,8 +74,7 @@ static void check_pmu(struct doctor *d, enum zen_kind kind)
 	if (pmu->repeats) {
 		snprintf(text, sizeof(text),
 			 "the kernel lists %d %s%s a second time. We drop the repeats, but perf "
-			 "stat "
-			 "-a counts them; reload the amd-uncore module, or use a newer kernel",
+			 "stat -a counts them; reload the amd-uncore module, or use a newer kernel",
 			 pmu->repeats, units[kind], plural((size_t)pmu->repeats));
 		notes_add(&d->warnings, name, text);
 	}
@@ -212,8 +211,7 @@ static void check_rivals(struct doctor *d, enum zen_kind kind)
 		snprintf(text, sizeof(text),
 			 "other programs are counting on %zu of %zu units, and we take turns with "
 			 "them: on %s at CPU %d we had %.0f%% of the time. The rest is estimated. "
-			 "Stop "
-			 "those programs, or give a job's ranks :once; %s",
+			 "Stop those programs, or give a job's ranks :once; %s",
 			 rivals.shared_units, pmu->units, rivals.most_shared->pmu,
 			 rivals.most_shared->cpu, 100 * rivals.share, FIND_HOLDERS);
 		notes_add(rivals.share < LOW_SHARE ? &d->problems : &d->warnings, name, text);
@@ -234,15 +232,13 @@ static int conclude(struct doctor *d)
 		terminal_item(&d->out, RED, "No", MARGIN,
 			      "DRAM and L3 traffic cannot both be counted properly; see above.");
 	else if (d->replayed)
-		terminal_item(
-			&d->out, GREEN, "Yes", MARGIN,
-			"That machine has what DRAM and L3 traffic need. A capture cannot show "
-			"a user's privileges and limits, or who holds the counters.");
+		terminal_item(&d->out, GREEN, "Yes", MARGIN,
+			      "That machine has what DRAM and L3 traffic need. A capture cannot "
+			      "show a user's privileges and limits, or who holds the counters.");
 	else
-		terminal_item(
-			&d->out, GREEN, "Yes", MARGIN,
-			"DRAM and L3 traffic can be counted. To check the DRAM figures against "
-			"known traffic, run: " PROGRAM " verify");
+		terminal_item(&d->out, GREEN, "Yes", MARGIN,
+			      "DRAM and L3 traffic can be counted. To check the DRAM figures "
+			      "against known traffic, run: " PROGRAM " verify");
 	return well ? EXIT_FINE : EXIT_NO;
 }
 
@@ -279,10 +275,8 @@ const struct command doctor_command = {
 	.name = "doctor",
 	.arguments = "[--machine FILE]",
 	.summary = "Can I count here? If not, why, and what is the remedy?",
-	.help = "Shows the processor and its counters, and each obstacle with its remedy. Exits "
-		"with\n"
-		"0 if DRAM and L3 traffic can be counted properly, and otherwise with 1. It "
-		"changes\n"
+	.help = "Shows the processor and its counters, and each obstacle with its remedy. Exits with\n"
+		"0 if DRAM and L3 traffic can be counted properly, and otherwise with 1. It changes\n"
 		"no setting, but takes turns with other users of the counters for a moment.\n"
 		"\n" CLI_MACHINE_HELP,
 	.run = run,

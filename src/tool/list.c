@@ -57,7 +57,8 @@ static int list_generation(const struct terminal *out, const struct zen_model *m
 		for (unsigned i = 0; zen_catalog_get(model, component, i, &request.event); i++) {
 			request.formula = request.event.source[0];
 
-			/* The catalogue has a raw event even for a PMU that the generation lacks.
+			/*
+			 * The catalogue has a raw event even for a PMU that the generation lacks.
 			 */
 			if (zen_catalog_count(model, component, 1u << request.formula.kind) > 1)
 				print_event(out, &request, &machine);
@@ -121,10 +122,8 @@ const struct command list_command = {
 	.name = "list",
 	.arguments = "[--machine FILE | GENERATION]",
 	.summary = "Which events does this machine have, or a named generation?",
-	.help = "Lists the events that this machine can count, with their units and meanings; in "
-		"a\n"
-		"pipe, one to a line. With a GENERATION, such as zen4 or genoa, lists those of "
-		"its\n"
+	.help = "Lists the events that this machine can count, with their units and meanings; in a\n"
+		"pipe, one to a line. With a GENERATION, such as zen4 or genoa, lists those of its\n"
 		"EPYC servers, on any machine.\n\n" CLI_MACHINE_HELP,
 	.run = run,
 };

@@ -9,8 +9,8 @@
 
 /*
  * zen_request_parse() for a name whose prefix is optional. It fails with the component's own fault
- * if there is one, and adds the nearest right spelling to a complaint about a wrong one. Even
- * then, @request has the component and the name as far as they were made out.
+ * if there is one, and adds the nearest right spelling to a complaint about a wrong one. Even then,
+ * @request has the component and the name as far as they were made out.
  */
 enum zen_status lookup(struct zen_request *request, const struct zen_machine *machine,
 		       const char *name, struct zen_error *err);

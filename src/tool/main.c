@@ -15,8 +15,7 @@ static const struct command *const commands[] = {
 static void print_help(FILE *stream)
 {
 	fputs("usage: " PROGRAM " COMMAND [OPTION]...\n\n"
-	      "Counts DRAM and L3 traffic on AMD Zen, as PAPI's amd_df and amd_l3 components "
-	      "do.\n\n",
+	      "Counts DRAM and L3 traffic on AMD Zen, as PAPI's amd_df and amd_l3 components do.\n\n",
 	      stream);
 	for (size_t i = 0; i < ZEN_COUNT(commands); i++)
 		fprintf(stream, "  %-9s%s\n", commands[i]->name, commands[i]->summary);

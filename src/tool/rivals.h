@@ -6,13 +6,15 @@
 #include "../machine/machine.h"
 
 struct rivals {
-	/* Units with counters that cannot be had at all; the worst one; and how many it has left.
+	/*
+	 * Units with counters that cannot be had at all; the worst one; and how many it has left.
 	 */
 	size_t pinned_units;
 	const struct zen_unit *most_pinned;
 	unsigned left;
 
-	/* Units on which we only get turns; the worst one; and the share of the time we had there.
+	/*
+	 * Units on which we only get turns; the worst one; and the share of the time we had there.
 	 */
 	size_t shared_units;
 	const struct zen_unit *most_shared;

@@ -231,10 +231,8 @@ const struct command stat_command = {
 	.name = "stat",
 	.arguments = "[-I MS] [--csv|--json] [-o FILE] [-e EVENT,...] [-- COMMAND]",
 	.summary = "What is the memory bandwidth and L3 traffic, by socket?",
-	.help = "Counts the whole node's traffic while COMMAND runs, and exits with its status. "
-		"With\n"
-		"no COMMAND it shows a live view on a terminal, or a series with -I, until "
-		"Ctrl-C;\n"
+	.help = "Counts the whole node's traffic while COMMAND runs, and exits with its status. With\n"
+		"no COMMAND it shows a live view on a terminal, or a series with -I, until Ctrl-C;\n"
 		"otherwise it counts for one second. It always ends with the totals.\n\n"
 		"  -e, --event LIST     these events, in place of DRAM and L3 traffic\n"
 		"  -I, --interval MS    also print every MS milliseconds\n"

@@ -261,7 +261,8 @@ void table_draw_live(struct table *table)
 		doubtful ? "* Unconfirmed. " : "");
 }
 
-/* Line by line: tmux takes an erase from the top of the screen as a cue to save it in its history.
+/*
+ * Line by line: tmux takes an erase from the top of the screen as a cue to save it in its history.
  */
 void table_erase_live(struct table *table)
 {

@@ -145,7 +145,8 @@ static void run_on_cpu(const struct verifier *v, struct trial *trial, int cpu)
 	sweep_close(&sweep);
 }
 
-/* Each NUMA node has channels of its own, so a socket is tried in full only by sweeping them all.
+/*
+ * Each NUMA node has channels of its own, so a socket is tried in full only by sweeping them all.
  */
 static void run_on_socket(struct verifier *v, struct trial *trial, int socket)
 {
@@ -168,8 +169,7 @@ static void run_on_socket(struct verifier *v, struct trial *trial, int socket)
 		snprintf(subject, sizeof(subject), "socket %d", socket);
 		notes_add(&v->untried, subject,
 			  "this process may not run on all of its NUMA nodes; ask for the whole "
-			  "node, "
-			  "with no CPU binding");
+			  "node, with no CPU binding");
 		v->worst = MAX(v->worst, VERDICT_UNTRIED);
 	}
 }
@@ -223,12 +223,11 @@ static void conclude(struct verifier *v)
 		terminal_item(&v->out, GREEN, "Pass", MARGIN,
 			      "Every count is within %.0f%% of the bytes moved.", percent);
 	else if (v->worst == VERDICT_FAIL)
-		terminal_item(
-			&v->out, RED, "Fail", MARGIN,
-			"The counts marked WRONG are off by over %.0f%% of the bytes moved. If "
-			"that repeats on an idle node, do not use them, and report this output "
-			"with the file from: " PROGRAM " capture FILE",
-			percent);
+		terminal_item(&v->out, RED, "Fail", MARGIN,
+			      "The counts marked WRONG are off by over %.0f%% of the bytes moved. "
+			      "If that repeats on an idle node, do not use them, and report this "
+			      "output with the file from: " PROGRAM " capture FILE",
+			      percent);
 	else
 		terminal_item(
 			&v->out, YELLOW, "Undecided", MARGIN, "%s",
@@ -299,11 +298,8 @@ const struct command verify_command = {
 	.arguments = "[--size BYTES]",
 	.summary = "Are bytes bytes on this machine?",
 	.help = "Reads and writes a known number of bytes in each NUMA node, subtracts the idle\n"
-		"traffic, and compares each DRAM event from each source with that. Run it on an "
-		"idle\n"
-		"node, with no CPU binding. Exits with 0 only if all were tried and are within "
-		"10%.\n\n"
-		"  -s, --size BYTES     the memory to sweep, such as 4G (default: 1G, or 32 L3 "
-		"caches)\n",
+		"traffic, and compares each DRAM event from each source with that. Run it on an idle\n"
+		"node, with no CPU binding. Exits with 0 only if all were tried and are within 10%.\n\n"
+		"  -s, --size BYTES     the memory to sweep, such as 4G (default: 1G, or 32 L3s)\n",
 	.run = run,
 };

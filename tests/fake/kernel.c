@@ -40,7 +40,8 @@ static bool selects(const struct unit *unit, const struct counter *counter, uint
 	if (unit->kind != FAKE_L3)
 		return (own & ~(UINT64_C(3) << 59)) == config;
 
-	/* The sampled-latency events need sliceid=3, which the driver keeps only with a threadmask.
+	/*
+	 * The sampled-latency events need sliceid=3, which the driver keeps only with a threadmask.
 	 */
 	if ((event == 0xac || event == 0xad) && ((own >> 48 & 7) != 3 || !(own >> 56 & 3)))
 		return false;

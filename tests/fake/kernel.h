@@ -95,7 +95,8 @@ struct fake_stats {
 
 struct fake_stats fake_stats(void);
 
-/* Calls @hook once, after the next @skip reads of a counter and before one more, as a signal might.
+/*
+ * Calls @hook once, after the next @skip reads of a counter and before one more, as a signal might.
  */
 void fake_interrupt_read(unsigned skip, void (*hook)(void));
 

@@ -69,7 +69,8 @@ struct kernel {
 
 extern struct kernel *fake_kernel; /* NULL until the first boot */
 
-/* libc.c. The lock also holds off signals, as a system call would, and catches up with real time.
+/*
+ * libc.c. The lock also holds off signals, as a system call would, and catches up with real time.
  */
 void fake_lock(void);
 void fake_unlock(void);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* libFuzzer target: any text is refused with a cause, or has a standard spelling that means the
- * same. */
+/*
+ * libFuzzer target: any text is refused with a cause, or has a standard spelling that means the
+ * same.
+ */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>

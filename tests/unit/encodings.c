@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Names against encodings from outside the tables: perf's, libpfm4's, and the published formulas.
+/*
+ * Names against encodings from outside the tables: perf's, libpfm4's, and the published formulas.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
