@@ -20,16 +20,9 @@ measure() {
 	share=$((enabled ? 100 * running / enabled : 0))
 }
 
-if [ -e /sys/bus/event_source/devices/amd_umc_0 ]; then
-	commands='' expected=0
-	for controller in {0..23}; do
-		commands+=" umc$((controller % 12)) $((controller < 12 ? 0 : 4)) a $((1 << controller))"
-		expected=$((expected + (64 << controller)))
-	done
-	measure "inject $commands"
-	is "DRAM_BYTES is exactly 64 times the commands of all 24 controllers" "$bytes" $expected
-	is "the controllers count all the time" "$share" 100
-else
+# measure_flow: sets $expected too, to the bytes that flowed through the fabric in a second.
+measure_flow() {
+	local calm before
 	dram_flows 0
 	calm=$flows
 	dram_flows 100000000
@@ -39,17 +32,35 @@ else
 	fabric_total
 	expected=$((64 * (total - before)))
 	diag "DRAM_BYTES $bytes, modelled $expected, measured $share% of the time"
-	if [ "$generation" = zen1 ]; then
-		is "DRAM_BYTES is exactly what flowed through both dies" "$bytes" $expected
-	else
-		within "DRAM_BYTES is within 2% of a second's steady flow" "$bytes" $expected 2
-		# Counters over events. The guest's CPUID gives no count of counters, so groups are of 4.
-		case $generation in
-		zen4) expected=$((100 * 16 / 48)) ;;
-		zen5) expected=$((100 * 16 / 24)) ;;
-		*) expected=$((100 * 4 / 8)) ;;
-		esac
-		within ":time=running shows the share that was measured" "$share" $expected 10
-	fi
+}
+
+# check_estimate GROUPS SHARE
+check_estimate() {
+	measure_flow
+	within "DRAM_BYTES is within 2% of a second's steady flow, in $1" "$bytes" "$expected" 2
+	within ":time=running shows the share that was measured, in $1" "$share" "$2" 10
+}
+
+if [ -e /sys/bus/event_source/devices/amd_umc_0 ]; then
+	commands='' expected=0
+	for controller in {0..23}; do
+		commands+=" umc$((controller % 12)) $((controller < 12 ? 0 : 4)) a $((1 << controller))"
+		expected=$((expected + (64 << controller)))
+	done
+	measure "inject $commands"
+	is "DRAM_BYTES is exactly 64 times the commands of all 24 controllers" "$bytes" $expected
+	is "the controllers count all the time" "$share" 100
+elif [ "$generation" = zen1 ]; then
+	measure_flow
+	is "DRAM_BYTES is exactly what flowed through both dies" "$bytes" $expected
+elif [[ $generation == zen[23] ]]; then
+	check_estimate "groups of 4" 50
+else
+	# The guest's CPUID gives no count of counters. A root of our own adds the leaf that has it.
+	[ "$generation" = zen4 ] && shares=(33 33) || shares=(66 50)
+	check_estimate "groups of 4" "${shares[0]}"
+	mkdir -p root/cpuid && ln -s /sys /proc root
+	echo 0x1 $((16 << 10)) 0x0 0x0 >root/cpuid/0x80000022
+	PAPI_AMD_UNCORE_ROOT=$PWD/root check_estimate "groups of up to 16" "${shares[1]}"
 fi
 is "L3_MISSES is exactly the misses of every L3" "$counted_misses" 1234
