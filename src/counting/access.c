@@ -75,8 +75,11 @@ enum zen_status zen_access_explain(const struct zen_machine *machine, const stru
 	}
 }
 
-/* It takes several tries, as the other ranks of a job may be making the same trial. */
-bool zen_access_schedules(const struct zen_unit *unit)
+/*
+ * Whether one of @unit's counters can be had at all. It takes several tries, over 63 ms, as the
+ * other ranks of a job may be making the same trial.
+ */
+static bool schedules(const struct zen_unit *unit)
 {
 	for (long wait_ms = 1;; wait_ms *= 2) {
 		int fd = zen_perf_open(unit->type, &any_event, unit->cpu, ZEN_PERF_PINNED, -1);
@@ -108,7 +111,7 @@ static void try_open(const struct zen_machine *machine, const struct zen_unit *u
 	 * traffic.
 	 */
 	if (unit->kind == ZEN_UMC && machine->processor.known.generation == ZEN_6 &&
-	    !zen_access_schedules(unit))
+	    !schedules(unit))
 		zen_error_set(fault, ZEN_EBUSY,
 			      "the kernel never schedules amd_umc counters; on Zen 6 that takes a "
 			      "kernel from October 2026 on, and no other program pinning them");

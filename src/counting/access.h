@@ -8,12 +8,6 @@
 /* Makes one trial open on each kind of PMU that the machine has. A refusal becomes its fault. */
 void zen_access_check(struct zen_machine *machine);
 
-/*
- * Whether one of @unit's counters can be had at all: false if others have pinned every one, or the
- * driver has none. Displaces other users for an instant, and takes 63 ms to say no.
- */
-bool zen_access_schedules(const struct zen_unit *unit);
-
 /* Turns @error, an errno from opening a counter on @unit, into its cause and remedy. */
 enum zen_status zen_access_explain(const struct zen_machine *machine, const struct zen_unit *unit,
 				   int error, struct zen_error *err);

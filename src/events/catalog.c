@@ -32,7 +32,7 @@ const char *zen_component_name(enum zen_component component)
 	return component == ZEN_AMD_L3 ? "amd_l3" : "amd_df";
 }
 
-enum zen_component zen_component_of(enum zen_kind kind)
+static enum zen_component component_of(enum zen_kind kind)
 {
 	return kind == ZEN_L3 ? ZEN_AMD_L3 : ZEN_AMD_DF;
 }
@@ -46,7 +46,7 @@ const struct zen_error *zen_component_fault(const struct zen_machine *machine,
 	for (enum zen_kind kind = 0; kind < ZEN_KINDS; kind++) {
 		const struct zen_error *own = &machine->pmu[kind].fault;
 
-		if (zen_component_of(kind) != component)
+		if (component_of(kind) != component)
 			continue;
 		if (!own->status)
 			return NULL;
@@ -79,8 +79,7 @@ static struct row quantity_row(const struct zen_model *model, enum zen_component
 
 	row.event.portable = true;
 	for (const struct zen_formula *f = q->formula; f < q->formula + ZEN_MAX_FORMULAS; f++)
-		if (zen_component_of(f->kind) == component &&
-		    applies(model, f->generations, f->kind) &&
+		if (component_of(f->kind) == component && applies(model, f->generations, f->kind) &&
 		    (f->kind == ZEN_L3 || !model->no_bytes))
 			row.event.source[row.event.sources++] = *f;
 	row.count = row.event.sources > 0;
@@ -114,7 +113,7 @@ static bool walk(const struct zen_model *model, enum zen_component component, ro
 	}
 	for (enum zen_kind kind = 0; kind < ZEN_KINDS; kind++) {
 		for (const struct zen_series *s = by_kind[kind].series; s->name; s++) {
-			if (zen_component_of(kind) != component ||
+			if (component_of(kind) != component ||
 			    !applies(model, s->generations, kind))
 				continue;
 			row = counter_row(kind, s->name, s->text, s->run);
@@ -127,7 +126,7 @@ static bool walk(const struct zen_model *model, enum zen_component component, ro
 		row = counter_row(kind, by_kind[kind].raw_name, by_kind[kind].raw_text,
 				  (struct zen_run){ .count = 1 });
 		row.event.raw = true;
-		if (zen_component_of(kind) == component && visit(&row, arg))
+		if (component_of(kind) == component && visit(&row, arg))
 			return true;
 	}
 	return false;

@@ -33,9 +33,6 @@ struct zen_event {
 /* "amd_l3" or "amd_df". */
 const char *zen_component_name(enum zen_component component);
 
-/* The component that serves PMUs of @kind. */
-enum zen_component zen_component_of(enum zen_kind kind);
-
 /* Why @component can count nothing on @machine, or NULL if it has a PMU to use. */
 const struct zen_error *zen_component_fault(const struct zen_machine *machine,
 					    enum zen_component component);
