@@ -37,31 +37,24 @@ static void remember_rate(struct zen_pool *pool, double count, double running)
 
 static double scaled(uint64_t count, uint64_t enabled, uint64_t running)
 {
-	return running && running < enabled ? real(count) * real(enabled - running) / real(running)
-					    : 0;
+	return running < enabled ? real(count) * real(enabled - running) / real(running) : 0;
 }
 
 /* What a pool missed in an interval in which some of it ran. */
 static double missed(const struct zen_pool *pool, const struct slice *slice,
 		     const struct zen_source *source, const struct zen_readings *readings)
 {
-	uint64_t shortest = UINT64_MAX;
 	double each = 0;
 
 	for (size_t i = 0; i < pool->size; i++) {
 		const struct zen_tap *tap = &readings->tap[source[i].tap];
 
-		if (tap->running < shortest)
-			shortest = tap->running;
+		if (tap->running < OWN_SCALE_TURNS * readings->turn_ns)
+			return scaled(slice->count, slice->enabled, slice->running);
 		each += scaled(readings->counter[source[i].counter].delta, tap->enabled,
 			       tap->running);
 	}
-	if (shortest >= OWN_SCALE_TURNS * readings->turn_ns)
-		return each;
-	if (!shortest && !slice->count && !readings->unwanted &&
-	    slice->enabled > (uint64_t)pool->size * UNMEASURED_NS)
-		zen_warn(ZEN_WARN_IDLE_CHANNELS);
-	return scaled(slice->count, slice->enabled, slice->running);
+	return each;
 }
 
 static double fill(struct zen_pool *pool, const struct slice *slice,

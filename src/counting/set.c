@@ -202,18 +202,33 @@ enum zen_status zen_set_start(struct zen_set *set, int attached, struct zen_erro
 /* What a run too short for the taps to judge has left unmeasured. */
 static void judge_run(struct zen_set *set)
 {
-	for (size_t i = 0; i < set->plan.taps; i++)
-		zen_tap_judge(&set->plan.tap[i]);
-	if (zen_plan_is_stale(&set->plan))
+	const struct zen_plan *plan = &set->plan;
+	bool no_turn = false;
+
+	if (set->epoch != zen_epoch)
+		return;
+	for (const struct zen_tap *tap = plan->tap; tap < plan->tap + plan->taps; tap++) {
+		zen_tap_judge(tap);
+		no_turn |= tap->window_enabled && !tap->window_running;
+	}
+	if (zen_plan_is_stale(plan))
 		return; /* that has had its own warning */
-	for (size_t i = 0; i < set->plan.pools; i++)
-		if (set->plan.pool[i].carried)
+	for (size_t i = 0; i < plan->pools; i++)
+		if (plan->pool[i].carried)
 			zen_warn(ZEN_WARN_UNMEASURED);
 
-	/* Four groups that take turns get a little under a quarter each. */
-	for_each_event(event, set)
-		if (event->sum.running && event->sum.running < event->sum.enabled / 100 * 24)
+	for_each_event(event, set) {
+		const struct zen_sum *sum = &event->sum;
+
+		if (!sum->running)
+			continue;
+		/* Four groups that take turns get a little under a quarter each. */
+		if (sum->running < sum->enabled / 100 * 24)
 			zen_warn(ZEN_WARN_LOW_SHARE);
+		/* In a pool, the channels that ran stood in for those that did not. */
+		if (no_turn && !sum->counted && event->pools < event->terms)
+			zen_warn(ZEN_WARN_IDLE_CHANNELS);
+	}
 }
 
 void zen_set_stop(struct zen_set *set)

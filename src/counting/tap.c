@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include "tap.h"
 
 #include "warn.h"
@@ -9,7 +12,8 @@
 static const uint64_t top_rate[ZEN_KINDS] = { [ZEN_L3] = 8, [ZEN_DF] = 2, [ZEN_UMC] = 4 };
 
 #define SHORTEST_WRAP_NS (WRAP / 8)
-#define FROZEN_NS 20000000u /* well over a tick, by which the kernel's clock may lag */
+#define FROZEN_NS 20000000u /* a lag that is worth looking into */
+#define STILL_MS 12
 
 /* In turns of the kernel's rotation. */
 #define WINDOW_TURNS 250
@@ -86,6 +90,24 @@ static void mend_counts(struct zen_tap *tap)
 }
 
 /*
+ * Where the kernel distrusts the TSC, its clock can stand still until the next tick, and make up
+ * the time later. So a group is frozen only if it stays still for longer than any tick. That wait
+ * comes once, as the group is then retired.
+ */
+static bool stays_still(const struct zen_tap *tap)
+{
+	for (int ms = 0; ms < STILL_MS && !tap->group->retired; ms++) {
+		struct zen_reading reading;
+
+		nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+		if (zen_perf_read(tap->fd, &reading, tap->count) &&
+		    reading.enabled != tap->base_enabled)
+			return false;
+	}
+	return true;
+}
+
+/*
  * When a CPU goes offline, its events can stop with no error: the count and both times stand still
  * (Linux 6.12.95, and any kernel once the whole domain is gone). Only our own clock shows that.
  */
@@ -98,8 +120,10 @@ static void mend_time(struct zen_tap *tap, const struct zen_interval *interval)
 	tap->lag += interval->typical - tap->enabled;
 	if (tap->lag < FROZEN_NS && !tap->group->retired)
 		return;
-	give_up(tap, ZEN_WARN_FROZEN);
-	tap->enabled += tap->lag;
+	if (stays_still(tap)) {
+		give_up(tap, ZEN_WARN_FROZEN);
+		tap->enabled += tap->lag;
+	}
 	tap->lag = 0;
 }
 
@@ -167,6 +191,6 @@ void zen_taps_read(struct zen_tap *tap, size_t count, const struct zen_interval 
 
 void zen_tap_judge(const struct zen_tap *tap)
 {
-	if (tap->lag && !tap->moved)
+	if (tap->lag && !tap->moved && stays_still(tap))
 		give_up(tap, ZEN_WARN_FROZEN);
 }

@@ -232,8 +232,9 @@ ssize_t fake_read(struct group *group, uint64_t *buf, size_t size)
 		return -ENOSPC;
 	fold(group);
 	buf[0] = count;
-	buf[1] = group->time_enabled;
-	buf[2] = group->time_running;
+	buf[1] = group->time_enabled - fake_kernel->late;
+	buf[2] = group->time_running - fake_kernel->late;
+	fake_kernel->late = 0;
 	for (unsigned i = 0; i < count; i++)
 		buf[3 + i] = group->counter[i].count;
 	return (ssize_t)((3 + count) * sizeof(*buf));
@@ -351,6 +352,11 @@ void fake_freeze(enum fake_kind kind, int which)
 		for_each_group(group)
 			group->frozen = group->frozen || group->unit == unit;
 	fake_unlock();
+}
+
+void fake_hold_clock(uint64_t ns)
+{
+	fake_kernel->late = ns;
 }
 
 void fake_clobber(enum fake_kind kind, int which)

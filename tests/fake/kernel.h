@@ -78,6 +78,9 @@ void fake_offline(int cpu, bool move);
 /* A unit's groups stop, count and times alike, but still answer in full. */
 void fake_freeze(enum fake_kind kind, int unit);
 
+/* The next read gives times that are @ns late, as with an unstable TSC. */
+void fake_hold_clock(uint64_t ns);
+
 /* A tool that writes MSRs clears a unit's counters. */
 void fake_clobber(enum fake_kind kind, int unit);
 

@@ -54,7 +54,7 @@ struct cpu {
 
 struct kernel {
 	atomic_flag lock;
-	uint64_t now;
+	uint64_t now, late;
 	bool real_time;
 	int64_t real_offset;
 	double rate;

@@ -6,6 +6,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "../../src/counting/perf.h"
+
 #define HOUR (3600 * FAKE_S)
 #define WITH_TIMES(event) event "," event ":time=enabled," event ":time=running"
 #define MISSES WITH_TIMES("amd_l3:::L3_MISSES:ccx=0")
@@ -206,13 +208,15 @@ TEST(a_counter_that_freezes_between_two_reads_is_seen)
 TEST(a_frozen_counter_is_seen_however_often_it_is_read)
 {
 	int set = start_misses(MISSES);
+	uint64_t elapsed;
 
 	fake_freeze(FAKE_L3, 0);
 	for (int i = 0; i < 1000; i++) {
 		fake_advance(50 * FAKE_US);
 		value_of(set, 0);
 	}
-	assert_reads(set, 2100 * FAKE_MS, 1050 * FAKE_MS, FAKE_S);
+	elapsed = zen_now() - FAKE_S; /* the fake boots at one second */
+	assert_reads(set, 2 * elapsed, elapsed, FAKE_S);
 	assert_said("frozen");
 }
 
@@ -226,6 +230,16 @@ TEST(a_counter_that_froze_while_idle_is_seen_in_the_shortest_run)
 	fake_advance(FAKE_US);
 	assert_restarts(set);
 	assert_said("frozen");
+}
+
+TEST(a_kernel_clock_that_is_only_late_is_no_freeze)
+{
+	int set = start_misses(MISSES);
+
+	fake_advance(FAKE_S);
+	fake_hold_clock(30 * FAKE_MS);
+	assert_reads(set, 4 * FAKE_S, 1970 * FAKE_MS, 1970 * FAKE_MS);
+	assert_int_equal(value_of(set, 0), 2 * value_of(set, 1));
 }
 
 TEST(a_48_hour_region_that_passes_2_to_the_47_is_corrected)
@@ -294,6 +308,7 @@ int fault_tests(void)
 		PAPI_TEST(a_counter_that_freezes_between_two_reads_is_seen),
 		PAPI_TEST(a_frozen_counter_is_seen_however_often_it_is_read),
 		PAPI_TEST(a_counter_that_froze_while_idle_is_seen_in_the_shortest_run),
+		PAPI_TEST(a_kernel_clock_that_is_only_late_is_no_freeze),
 		PAPI_TEST(a_48_hour_region_that_passes_2_to_the_47_is_corrected),
 		PAPI_TEST(a_region_in_which_a_whole_wrap_could_hide_is_reported),
 		PAPI_TEST(a_controller_that_saturates_is_estimated_reported_and_reopened),

@@ -121,6 +121,7 @@ TEST(a_zero_from_the_idle_half_of_the_channels_is_reported)
 	set = start_set(DRAM);
 	fake_advance(FAKE_MS);
 	assert_int_equal(value_of(set, 0), 0);
+	assert_ok(PAPI_stop(set, NULL));
 	assert_said("others had no turn");
 }
 
