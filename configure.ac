@@ -52,7 +52,12 @@ AC_ARG_WITH([modulefiledir],
 	[modulefiledir=$withval], [modulefiledir='${datarootdir}/modulefiles'])
 AC_SUBST([modulefiledir])
 
-AC_CONFIG_FILES([Makefile build-aux/papi.conf])
+AC_CONFIG_FILES([Makefile])
+# The copy keeps its date unless a setting changed, so that running configure again costs no rebuild.
+AC_CONFIG_FILES([build-aux/papi.conf], [
+	if test -f papi/settings && ! cmp -s build-aux/papi.conf papi/settings; then
+		cp build-aux/papi.conf papi/settings
+	fi])
 AC_OUTPUT
 
 AC_MSG_NOTICE([

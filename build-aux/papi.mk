@@ -25,9 +25,9 @@ papi_step = $(if $(findstring n,$(firstword -$(MAKEFLAGS))),,+)@echo "  PAPI    
 papi_additions = $(srcdir)/scripts/add-to-papi $(wildcard $(srcdir)/components/*/*) \
 	$(wildcard $(addprefix $(srcdir)/src/,machine/*.[ch] events/*.[ch] counting/*.[ch] papi/*.[ch]))
 
-# Keeps its date unless a setting changed, so that running configure again costs no rebuild.
-papi/settings: build-aux/papi.conf
-	@$(MKDIR_P) papi && { cmp -s $< $@ || cp $< $@; }
+# config.status keeps this up to date.
+papi/settings: | build-aux/papi.conf
+	@$(MKDIR_P) papi && cp build-aux/papi.conf $@
 
 papi/unpack.stamp: papi/settings $(srcdir)/build-aux/build-papi
 	$(call papi_step,unpack)
