@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -18,6 +19,7 @@
 
 #define PERIOD_NS 1000000
 #define MAX_TIMERS 4096
+#define MAX_PUT_OFF 8 /* ticks in a row */
 
 /*
  * When two signals fall due together, the higher one's handler starts on top of the lower one's,
@@ -39,6 +41,8 @@ struct zen_timer {
 	timer_t id;
 	zen_tick_fn *tick;
 	void *arg;
+	uint64_t blocked; /* the signals that were blocked where the last tick struck */
+	unsigned put_off;
 };
 
 /* Never freed, because a signal can arrive after its timer has been deleted. */
@@ -68,6 +72,30 @@ static int arm(const struct zen_timer *timer)
 	return timer_settime(timer->id, 0, &times, NULL);
 }
 
+static uint64_t first_64(const sigset_t *set)
+{
+	uint64_t bits;
+
+	memcpy(&bits, set, sizeof(bits));
+	return bits;
+}
+
+/*
+ * Whether to leave this tick to the next, which makes up for it. The program's handler may call
+ * PAPI, so it must not run under our lock. And if more signals are blocked than last time, we have
+ * probably struck in another signal's handler, which is not where the program is.
+ */
+static bool put_off(struct zen_timer *timer, const ucontext_t *context)
+{
+	uint64_t blocked = first_64(&context->uc_sigmask);
+
+	if (zen_is_locking() || (blocked & ~timer->blocked && timer->put_off++ < MAX_PUT_OFF))
+		return true;
+	timer->blocked = blocked;
+	timer->put_off = 0;
+	return false;
+}
+
 static void on_signal(int number, siginfo_t *info, void *ucontext)
 {
 	unsigned index = (unsigned)info->si_value.sival_int;
@@ -77,8 +105,7 @@ static void on_signal(int number, siginfo_t *info, void *ucontext)
 	(void)number;
 	if (info->si_code == SI_TIMER && timer->thread == thread &&
 	    change(timer, WAITING, TICKING)) {
-		/* The program's handler may call PAPI. The next tick makes up for this one. */
-		if (!zen_is_locking())
+		if (!put_off(timer, ucontext))
 			timer->tick(timer->arg, ucontext);
 		if (timer->state == TICKING && timer->thread == thread) {
 			arm(timer);
@@ -141,6 +168,7 @@ enum zen_status zen_timer_start(struct zen_timer **timer, zen_tick_fn *tick, voi
 {
 	enum zen_status status;
 	struct zen_timer *t;
+	sigset_t blocked;
 
 	zen_lock();
 	status = create(&t, err);
@@ -148,6 +176,9 @@ enum zen_status zen_timer_start(struct zen_timer **timer, zen_tick_fn *tick, voi
 	if (status)
 		return status;
 
+	pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+	t->blocked = first_64(&blocked);
+	t->put_off = 0;
 	t->tick = tick;
 	t->arg = arg;
 	t->thread = this_thread();

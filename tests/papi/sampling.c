@@ -155,6 +155,26 @@ TEST(no_tick_runs_while_its_thread_holds_our_lock)
 	assert_calls(&calls[set][0], 3);
 }
 
+TEST(a_tick_in_another_signals_handler_is_put_off_but_not_for_ever)
+{
+	sigset_t as_in_handler, old;
+	long early;
+	int set;
+
+	boot("ryzen");
+	set = start_sampling(MISSES, 100, 0);
+	sigemptyset(&as_in_handler);
+	sigaddset(&as_in_handler, SIGUSR1);
+	pthread_sigmask(SIG_BLOCK, &as_in_handler, &old);
+	fake_inject(FAKE_L3, 0, L3_MISSES, 300);
+	spin(&calls[set][0], 1, 6); /* eight ticks take 8 ms at the least */
+	early = calls[set][0];
+	spin(&calls[set][0], 3, 5000);
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	assert_int_equal(early, 0);
+	assert_int_equal(calls[set][0], 3);
+}
+
 TEST(another_components_software_sampling_goes_on_beside_ours)
 {
 	int clock = PAPI_NULL, ours;
@@ -299,6 +319,7 @@ int sampling_tests(void)
 		PAPI_TEST(the_cap_on_calls_in_a_tick_is_reported),
 		PAPI_TEST(samples_still_owed_at_a_stop_are_reported),
 		PAPI_TEST(no_tick_runs_while_its_thread_holds_our_lock),
+		PAPI_TEST(a_tick_in_another_signals_handler_is_put_off_but_not_for_ever),
 		PAPI_TEST(another_components_software_sampling_goes_on_beside_ours),
 		PAPI_TEST(sampling_outlives_another_threads_exit),
 		PAPI_TEST(parent_and_child_both_sample_after_a_fork),
