@@ -13,8 +13,6 @@
 /* A rate from less running time than this is blended with the one before. */
 #define STEADY_NS 100000.0
 
-#define UNMEASURED_NS 200000u /* longer than from a start to a read that follows it at once */
-
 /* A pool's sums over one interval. */
 struct slice {
 	uint64_t count, enabled, running;
@@ -71,7 +69,7 @@ static double fill(struct zen_pool *pool, const struct slice *slice,
 		estimate += real(pool->carried) * pool->count / pool->running;
 	if (pool->running > 0 || readings->unwanted)
 		pool->carried = 0;
-	if (pool->carried > (uint64_t)pool->size * UNMEASURED_NS)
+	if (pool->carried > (uint64_t)pool->size * ZEN_INSTANT_NS)
 		zen_warn(ZEN_WARN_UNMEASURED);
 	return estimate;
 }

@@ -8,6 +8,9 @@
 
 #include "tap.h"
 
+/* Longer than from a start to a read that follows it at once: no cause yet for a warning. */
+#define ZEN_INSTANT_NS 200000u
+
 /* Where a term's count and times are found. */
 struct zen_source {
 	uint32_t counter, tap;

@@ -226,7 +226,8 @@ static void judge_run(struct zen_set *set)
 		if (sum->running < sum->enabled / 100 * 24)
 			zen_warn(ZEN_WARN_LOW_SHARE);
 		/* In a pool, the channels that ran stood in for those that did not. */
-		if (no_turn && !sum->counted && event->pools < event->terms)
+		if (no_turn && !sum->counted && event->pools < event->terms &&
+		    sum->enabled / event->terms > ZEN_INSTANT_NS)
 			zen_warn(ZEN_WARN_IDLE_CHANNELS);
 	}
 }
