@@ -178,24 +178,33 @@ static enum zen_status take(struct parser *p, const struct zen_word *word)
 	return take_field(p, word);
 }
 
-/* The first source that works. If none does, the fault of one that the kernel has says most. */
+/*
+ * The first source that works, and shows the whole node if any does. If none works, the fault of
+ * one that the kernel has says most.
+ */
 static enum zen_status best_source(struct parser *p)
 {
 	const struct zen_event *event = &p->request->event;
-	bool settled = false;
+	bool found = false, settled = false;
+	struct zen_error fault = { 0 };
 
-	for (unsigned i = 0; i < event->sources; i++) {
+	for (const struct zen_formula *f = event->source; f < event->source + event->sources; f++) {
+		const struct zen_pmu *pmu = &p->machine->pmu[f->kind];
 		struct zen_error cause;
 
-		p->request->formula = event->source[i];
-		if (!zen_encode_check(p->machine, &event->source[i], &cause))
-			return ZEN_OK;
-		if (!settled)
-			*p->err = cause;
-		settled = settled ||
-			  p->machine->pmu[event->source[i].kind].fault.status != ZEN_EABSENT;
+		if (zen_encode_check(p->machine, f, &cause)) {
+			if (!settled)
+				fault = cause;
+			settled = settled || pmu->fault.status != ZEN_EABSENT;
+			continue;
+		}
+		if (!found || !pmu->hidden.status)
+			p->request->formula = *f;
+		found = true;
+		if (!pmu->hidden.status)
+			break;
 	}
-	return ZEN_EABSENT;
+	return found ? ZEN_OK : zen_fail(p->err, ZEN_EABSENT, "%s", fault.text);
 }
 
 static enum zen_status choose_source(struct parser *p, const struct zen_word *via)

@@ -4,14 +4,18 @@
 #include "../../src/events/describe.h"
 #include "common.h"
 
+static void remove_controller(int number)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), FIXTURE_PMU "amd_umc_%d", number);
+	fixture_remove(path);
+}
+
 static void remove_controllers(int count)
 {
-	while (count--) {
-		char path[64];
-
-		snprintf(path, sizeof(path), FIXTURE_PMU "amd_umc_%d", count);
-		fixture_remove(path);
-	}
+	while (count--)
+		remove_controller(count);
 }
 
 static void add_controller(int number, const char *cpu)
@@ -162,6 +166,18 @@ TEST(a_domain_missing_from_cpumask_spoils_only_the_sums_that_need_it)
 	assert_int_equal(resolve(ZEN_AMD_DF, "DRAM_BYTES:socket=0"), 8);
 }
 
+TEST(a_socket_that_shows_no_controllers_leaves_dram_to_the_fabric)
+{
+	fixture_unpack("genoa-4-channels");
+	for (int number = 4; number < 8; number++)
+		remove_controller(number);
+	use_machine(NULL);
+	assert_int_equal(resolve(ZEN_AMD_DF, "DRAM_BYTES"), 96);
+	assert_int_equal(err.status, ZEN_OK);
+	assert_refused(ZEN_AMD_DF, "DRAM_BYTES:via=umc", ZEN_EABSENT, "in socket 1");
+	assert_int_equal(resolve(ZEN_AMD_DF, "DRAM_BYTES:via=umc:socket=0"), 4);
+}
+
 TEST(a_container_that_shows_only_its_own_cpus_gets_no_partial_sum)
 {
 	fixture_unpack("genoa-4-channels");
@@ -234,6 +250,7 @@ int kernel_tests(void)
 		cmocka_unit_test(no_sum_is_given_where_the_kernel_hides_naples_dies),
 		cmocka_unit_test(no_sum_is_given_where_the_kernel_hides_a_zen_6_die),
 		cmocka_unit_test(a_domain_missing_from_cpumask_spoils_only_the_sums_that_need_it),
+		cmocka_unit_test(a_socket_that_shows_no_controllers_leaves_dram_to_the_fabric),
 		cmocka_unit_test(a_container_that_shows_only_its_own_cpus_gets_no_partial_sum),
 		cmocka_unit_test(fabric_event_bits_that_the_driver_drops_are_out_of_range),
 		cmocka_unit_test(any_subset_of_the_pmus_works),
