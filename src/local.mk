@@ -49,6 +49,7 @@ zen_core_sources = \
 	src/machine/bitmap.h \
 	src/machine/capture.c \
 	src/machine/capture.h \
+	src/machine/duration.h \
 	src/machine/error.c \
 	src/machine/error.h \
 	src/machine/format.c \

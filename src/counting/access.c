@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "../machine/duration.h"
 #include "perf.h"
 
 static const struct zen_config any_event;
@@ -19,8 +20,7 @@ static enum zen_status explain_refusal(const struct zen_machine *machine, int er
 	char text[16];
 	long level = 0;
 
-	if (!zen_sysfs_text(&machine->fs, text, sizeof(text), err,
-			    "proc/sys/kernel/perf_event_paranoid"))
+	if (!zen_sysfs_text(&machine->fs, text, sizeof(text), err, ZEN_PARANOID))
 		level = strtol(text, NULL, 10);
 
 	/* Debian's and Ubuntu's levels above 2 do not honour CAP_PERFMON. */
@@ -81,7 +81,7 @@ enum zen_status zen_access_explain(const struct zen_machine *machine, const stru
  */
 static bool schedules(const struct zen_unit *unit)
 {
-	for (long wait_ms = 1;; wait_ms *= 2) {
+	for (uint64_t wait_ms = 1;; wait_ms *= 2) {
 		int fd = zen_perf_open(unit->type, &any_event, unit->cpu, ZEN_PERF_PINNED, -1);
 		struct zen_reading reading;
 		bool placed = fd >= 0 && zen_perf_read(fd, &reading, 1);
@@ -90,7 +90,7 @@ static bool schedules(const struct zen_unit *unit)
 			close(fd);
 		if (placed || wait_ms > 32)
 			return placed;
-		nanosleep(&(struct timespec){ .tv_nsec = wait_ms * 1000000 }, NULL);
+		sleep_for(wait_ms * NS_PER_MS);
 	}
 }
 

@@ -4,6 +4,7 @@
 #endif
 #include "tap.h"
 
+#include "../machine/duration.h"
 #include "warn.h"
 
 #define WRAP (UINT64_C(1) << 48)
@@ -99,7 +100,7 @@ static bool stays_still(const struct zen_tap *tap)
 	for (int ms = 0; ms < STILL_MS && !tap->group->retired; ms++) {
 		struct zen_reading reading;
 
-		nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+		sleep_for(NS_PER_MS);
 		if (zen_perf_read(tap->fd, &reading, tap->count) &&
 		    reading.enabled != tap->base_enabled)
 			return false;

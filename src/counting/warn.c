@@ -81,12 +81,12 @@ void zen_warn(enum zen_warning warning)
 
 void zen_warn_failure(const char *subject, const struct zen_error *err)
 {
-	char line[2 * ZEN_ERROR_MAX];
-	struct zen_error quoted;
+	char line[2 * ZEN_ERROR_MAX], quoted[161];
 	uint64_t hash;
 
-	zen_error_set(&quoted, err->status, "%.160s", subject);
-	snprintf(line, sizeof(line), LINE("%.160s: %s"), quoted.text, err->text);
+	snprintf(quoted, sizeof(quoted), "%.160s", subject);
+	zen_defuse(quoted);
+	snprintf(line, sizeof(line), LINE("%s: %s"), quoted, err->text);
 	hash = zen_hash(ZEN_HASH_START, line, strlen(line));
 	if (atomic_exchange(&recent[hash % ZEN_COUNT(recent)], hash) != hash)
 		print(line);

@@ -90,7 +90,7 @@ static enum zen_status take_link(struct parser *p, const char *value)
 	return take_index(p, "link", value, &p->request->part);
 }
 
-static const char *source_name(enum zen_kind kind)
+const char *zen_via_name(enum zen_kind kind)
 {
 	return zen_kind_name(kind) + strlen("amd_");
 }
@@ -99,7 +99,7 @@ static const char *source_name(enum zen_kind kind)
 static enum zen_status take_via(struct parser *p, const char *value)
 {
 	(void)value;
-	spell(p, ":via=%s", source_name(p->request->formula.kind));
+	spell(p, ":via=%s", zen_via_name(p->request->formula.kind));
 	return ZEN_OK;
 }
 
@@ -221,11 +221,11 @@ static enum zen_status choose_source(struct parser *p, const struct zen_word *vi
 	p->request->via = true;
 	for (unsigned i = 0; i < event->sources; i++) {
 		p->request->formula = event->source[i];
-		if (zen_same_word(via->value, source_name(event->source[i].kind)))
+		if (zen_same_word(via->value, zen_via_name(event->source[i].kind)))
 			return zen_encode_check(p->machine, &event->source[i], p->err);
 	}
 	return zen_fail(p->err, ZEN_EABSENT, "on this processor the event has only :via=%s",
-			source_name(event->source[0].kind));
+			zen_via_name(event->source[0].kind));
 }
 
 enum zen_status zen_qualifiers_apply(struct zen_request *request, const struct zen_machine *machine,
@@ -300,7 +300,7 @@ bool zen_qualifier_candidate(struct zen_qualifier *qualifier, const struct zen_r
 	if (qualifiers[index].take == take_cpu)
 		zen_append(example, size, "=%d", pmu->unit[0].cpu);
 	else if (qualifiers[index].take == take_via)
-		zen_append(example, size, "=%s", source_name(request->formula.kind));
+		zen_append(example, size, "=%s", zen_via_name(request->formula.kind));
 	else if (qualifiers[index].take == take_time)
 		zen_append(example, size, "=running");
 	else if (qualifiers[index].take != take_once)

@@ -14,6 +14,9 @@ enum zen_status zen_qualifiers_apply(struct zen_request *request, const struct z
 				     const struct zen_word *word, unsigned count,
 				     struct zen_error *err);
 
+/* The value of :via that chooses @kind. */
+const char *zen_via_name(enum zen_kind kind);
+
 struct zen_qualifier {
 	char example[48]; /* such as "socket=0" */
 	const char *text;

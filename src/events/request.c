@@ -100,6 +100,22 @@ enum zen_status zen_request_parse(struct zen_request *request, const struct zen_
 	return complete(request, machine, name.word + taken, name.words - taken, err);
 }
 
+bool zen_request_next_qualifier(struct zen_request *qualified, struct zen_qualifier *qualifier,
+				const struct zen_request *request, const char *name,
+				const struct zen_machine *machine, unsigned *index)
+{
+	while (zen_qualifier_candidate(qualifier, request, machine, (*index)++)) {
+		char text[ZEN_NAME_MAX + sizeof(qualifier->example)];
+		struct zen_error ignored;
+
+		snprintf(text, sizeof(text), "%s:%s", name, qualifier->example);
+		if (!zen_request_parse(qualified, machine, request->event.component, text,
+				       &ignored))
+			return true;
+	}
+	return false;
+}
+
 bool zen_request_listed(struct zen_request *request, const struct zen_machine *machine,
 			enum zen_component component, unsigned index)
 {

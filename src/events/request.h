@@ -52,6 +52,17 @@ enum zen_status zen_request_parse(struct zen_request *request, const struct zen_
 				  enum zen_component component, const char *text,
 				  struct zen_error *err);
 
+struct zen_qualifier;
+
+/*
+ * Finds the next qualifier, from candidate *@index on, that can be added to @name, which is a name
+ * of
+ * @request's event. Parses the two together into @qualified, and moves *@index past it.
+ */
+bool zen_request_next_qualifier(struct zen_request *qualified, struct zen_qualifier *qualifier,
+				const struct zen_request *request, const char *name,
+				const struct zen_machine *machine, unsigned *index);
+
 /* The first event from @index on in the catalogue that this machine can count, or false. */
 bool zen_request_listed(struct zen_request *request, const struct zen_machine *machine,
 			enum zen_component component, unsigned index);

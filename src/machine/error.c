@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "text.h"
+
 void zen_error_set(struct zen_error *err, enum zen_status status, const char *format, ...)
 {
 	va_list args;
@@ -12,9 +14,5 @@ void zen_error_set(struct zen_error *err, enum zen_status status, const char *fo
 	vsnprintf(err->text, sizeof(err->text), format, args);
 	va_end(args);
 	err->status = status;
-
-	/* Messages quote users' text and file contents, and end up on terminals. */
-	for (char *c = err->text; *c; c++)
-		if ((unsigned char)*c < ' ' || *c == 0x7f)
-			*c = '?';
+	zen_defuse(err->text);
 }

@@ -4,9 +4,8 @@
 #include <stdlib.h>
 
 #include "absence.h"
+#include "duration.h"
 #include "units.h"
-
-#define NS_PER_MS 1000000u
 
 /* Before Zen 4 the fabric's format advertises these event bits, but the driver masks them out. */
 #define DROPPED_EVENT_BITS (UINT64_C(3) << 59)

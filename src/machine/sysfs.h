@@ -16,6 +16,7 @@
 
 #define ZEN_PMU_DIR "sys/bus/event_source/devices"
 #define ZEN_CPU_DIR "sys/devices/system/cpu"
+#define ZEN_PARANOID "proc/sys/kernel/perf_event_paranoid"
 #define ZEN_NODE_DIR "sys/devices/system/node"
 
 struct zen_sysfs {

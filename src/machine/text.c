@@ -20,6 +20,13 @@ char *zen_trim(char *text)
 	return text;
 }
 
+void zen_defuse(char *text)
+{
+	for (; *text; text++)
+		if ((unsigned char)*text < ' ' || *text == 0x7f)
+			*text = '?';
+}
+
 /* strcasecmp() follows the locale, and Turkish does not pair I with i. */
 static int lower(char c)
 {

@@ -12,6 +12,9 @@
 /* Cuts the white space from both ends of @text, in place, and returns its new start. */
 char *zen_trim(char *text);
 
+/* Replaces the control characters in @text, which came from a user or a file and may be shown. */
+void zen_defuse(char *text);
+
 /* Compares ASCII words in any letter case, whatever the program's locale. */
 bool zen_same_word(const char *a, const char *b);
 

@@ -137,22 +137,15 @@ static int first_event(enum zen_component component, unsigned *code)
 
 static bool next_qualifier(struct entry *next, const struct entry *from)
 {
-	const struct zen_machine *machine = zen_papi_machine();
-	const struct zen_event *event = &from->request.event;
 	struct zen_qualifier qualifier;
 
 	next->next_qualifier = from->next_qualifier;
-	while (zen_qualifier_candidate(&qualifier, &from->request, machine,
-				       next->next_qualifier++)) {
-		char name[sizeof(event->name) + sizeof(qualifier.example)];
-		struct zen_error ignored;
-
-		snprintf(name, sizeof(name), "%s:%s", event->name, qualifier.example);
-		next->qualifier_text = qualifier.text;
-		if (!zen_request_parse(&next->request, machine, event->component, name, &ignored))
-			return true;
-	}
-	return false;
+	if (!zen_request_next_qualifier(&next->request, &qualifier, &from->request,
+					from->request.event.name, zen_papi_machine(),
+					&next->next_qualifier))
+		return false;
+	next->qualifier_text = qualifier.text;
+	return true;
 }
 
 int zen_papi_enum_events(enum zen_component component, unsigned *code, int modifier)

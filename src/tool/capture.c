@@ -131,7 +131,7 @@ static void write_processor(const struct writer *w)
 		if (value[i])
 			fprintf(w->out, "proc/cpuinfo = %s : %s\n", keys[i], value[i]);
 
-	write_file(w, "proc/sys/kernel/perf_event_paranoid");
+	write_file(w, ZEN_PARANOID);
 	for (size_t i = 0; i < ZEN_COUNT(leaves); i++)
 		if (zen_cpuid(&w->fs, leaves[i], &regs))
 			fprintf(w->out, "cpuid/0x%x = 0x%x 0x%x 0x%x 0x%x\n", leaves[i], regs.eax,

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "terminal.h"
+#include "../machine/text.h"
 
 static const struct command *current;
 
@@ -76,7 +76,7 @@ static __attribute__((format(printf, 1, 0))) void complain(const char *format, v
 	char line[2048];
 
 	vsnprintf(line, sizeof(line), format, args);
-	terminal_defuse(line);
+	zen_defuse(line);
 	fprintf(stderr, PROGRAM ": %s\n", line);
 }
 

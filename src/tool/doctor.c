@@ -145,8 +145,7 @@ static void check_permission(struct doctor *d)
 	struct zen_error ignored;
 	bool refused = false, present = false;
 
-	if (zen_sysfs_text(&d->machine->fs, level, sizeof(level), &ignored,
-			   "proc/sys/kernel/perf_event_paranoid"))
+	if (zen_sysfs_text(&d->machine->fs, level, sizeof(level), &ignored, ZEN_PARANOID))
 		return;
 	fact(d, "Permission", "perf_event_paranoid is %s", level);
 	for (const struct zen_pmu *pmu = d->machine->pmu; pmu < d->machine->pmu + ZEN_KINDS;

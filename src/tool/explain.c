@@ -72,18 +72,13 @@ static void print_meaning(const struct explanation *e)
 static void print_qualifiers(const struct explanation *e)
 {
 	struct zen_qualifier qualifier;
+	struct zen_request qualified;
 	char list[512] = "";
+	unsigned index = 0;
 
-	for (unsigned i = 0; zen_qualifier_candidate(&qualifier, &e->request, e->machine, i); i++) {
-		char name[ZEN_NAME_MAX + sizeof(qualifier.example)];
-		struct zen_request trial;
-		struct zen_error ignored;
-
-		snprintf(name, sizeof(name), "%s:%s", e->request.name, qualifier.example);
-		if (!zen_request_parse(&trial, e->machine, e->request.event.component, name,
-				       &ignored))
-			zen_append(list, sizeof(list), " :%s", qualifier.example);
-	}
+	while (zen_request_next_qualifier(&qualified, &qualifier, &e->request, e->request.name,
+					  e->machine, &index))
+		zen_append(list, sizeof(list), " :%s", qualifier.example);
 	if (*list)
 		item(e, "Qualifiers", "it also takes, for example,%s", list);
 }

@@ -5,7 +5,6 @@ tool_sources = \
 	src/tool/cli.c \
 	src/tool/cli.h \
 	src/tool/doctor.c \
-	src/tool/duration.h \
 	src/tool/explain.c \
 	src/tool/figure.c \
 	src/tool/figure.h \

@@ -6,9 +6,9 @@
 
 #include "../counting/perf.h"
 #include "../events/name.h"
+#include "../machine/duration.h"
 #include "../machine/text.h"
 #include "cli.h"
-#include "duration.h"
 
 #define MEASURES ZEN_COUNT(((struct cell *)0)->request)
 

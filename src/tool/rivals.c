@@ -7,8 +7,8 @@
 #include "../counting/group.h"
 #include "../counting/perf.h"
 #include "../counting/process.h"
+#include "../machine/duration.h"
 #include "cli.h"
-#include "duration.h"
 
 #define TURNS 25
 #define UNRIVALLED 0.98 /* a group that ran this much of the time had the unit to itself */

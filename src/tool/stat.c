@@ -5,9 +5,9 @@
 #include <sys/param.h>
 
 #include "../counting/perf.h"
+#include "../machine/duration.h"
 #include "../machine/text.h"
 #include "cli.h"
-#include "duration.h"
 #include "node.h"
 #include "records.h"
 #include "table.h"

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "duration.h"
+#include "../machine/duration.h"
 #include "notes.h"
 
 #define NUMBER_WIDTH 8

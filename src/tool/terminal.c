@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "../machine/text.h"
+
 struct terminal terminal_of(FILE *stream)
 {
 	const char *type = getenv("TERM"), *no_colour = getenv("NO_COLOR");
@@ -20,13 +22,6 @@ struct terminal terminal_of(FILE *stream)
 	terminal.rows = size.ws_row ? size.ws_row : 24;
 	terminal.colour = !no_colour || !*no_colour;
 	return terminal;
-}
-
-void terminal_defuse(char *text)
-{
-	for (; *text; text++)
-		if ((unsigned char)*text < ' ' || *text == 0x7f)
-			*text = '?';
 }
 
 void terminal_print(const struct terminal *terminal, enum colour colour, const char *format, ...)
@@ -65,7 +60,7 @@ void terminal_item(const struct terminal *terminal, enum colour colour, const ch
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	terminal_defuse(text);
+	zen_defuse(text);
 
 	terminal_print(terminal, colour, "%-*s", indent, label);
 	for (;;) {

@@ -25,9 +25,6 @@ struct terminal {
 /* What @stream is at this moment. */
 struct terminal terminal_of(FILE *stream);
 
-/* Replaces the control characters in @text, which may come from a user or a file. */
-void terminal_defuse(char *text);
-
 /* fprintf(), in @colour where that is wanted. */
 void terminal_print(const struct terminal *terminal, enum colour colour, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));

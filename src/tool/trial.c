@@ -2,12 +2,12 @@
 #include "trial.h"
 
 #include <math.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "../counting/perf.h"
+#include "../events/qualifier.h"
+#include "../machine/duration.h"
 #include "../machine/text.h"
-#include "duration.h"
 #include "meter.h"
 
 /* Long enough for groups that take turns to be scaled each by its own times; see estimate.c. */
@@ -70,8 +70,7 @@ void trial_run(struct trial *trial, const struct zen_machine *machine, const str
 	char name[ZEN_NAME_MAX];
 	struct meter *meter;
 
-	snprintf(name, sizeof(name), "%s:via=%s", trial->event,
-		 zen_kind_name(trial->source) + strlen("amd_"));
+	snprintf(name, sizeof(name), "%s:via=%s", trial->event, zen_via_name(trial->source));
 	if (!trial_spans_sockets(&machine->topology))
 		zen_append(name, sizeof(name), ":socket=%d",
 			   machine->topology.place[sweep->cpu].socket);

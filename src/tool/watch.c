@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 
 #include "../counting/perf.h"
+#include "../machine/duration.h"
 #include "cli.h"
-#include "duration.h"
 
 /* The statuses that POSIX gives to a shell. */
 #define EXIT_CANNOT_RUN 126

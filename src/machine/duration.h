@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Lengths of time, which the tool keeps in nanoseconds as the core does. */
-#ifndef TOOL_DURATION_H
-#define TOOL_DURATION_H
+/* Lengths of time, which are kept in nanoseconds. */
+#ifndef ZEN_DURATION_H
+#define ZEN_DURATION_H
 
 #include <stdint.h>
 #include <time.h>
