@@ -3,7 +3,7 @@
 
 ACLOCAL_AMFLAGS = -I m4
 ARFLAGS = cr
-AM_CPPFLAGS = -DZEN_VERSION='"$(VERSION)"'
+AM_CPPFLAGS = -I$(top_srcdir)/src -D_GNU_SOURCE -DZEN_VERSION='"$(VERSION)"'
 AM_CFLAGS = -std=gnu11 -pthread $(WARNING_CFLAGS) $(PREFIX_MAP_CFLAGS)
 
 bin_PROGRAMS =
@@ -50,7 +50,6 @@ include packaging/local.mk
 include packaging/systemd/local.mk
 include scripts/local.mk
 include src/local.mk
-include src/tool/local.mk
 include tests/build/local.mk
 include tests/fake/local.mk
 include tests/fuzz/local.mk

@@ -2,9 +2,6 @@
 /*
  * Time and memory, with real system calls. Every ratio is of two figures taken turn and turn about.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <linux/perf_event.h>
 #include <malloc.h>
 #include <pthread.h>

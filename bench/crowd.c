@@ -3,9 +3,6 @@
  * How many perf reads it takes to serve 128 threads that leave a barrier together, on the fake
  * kernel. Each read of a group takes real time, in which its thread sleeps as if for another CPU.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <pthread.h>
 #include <time.h>
 

@@ -3,9 +3,6 @@
  * report on a large job, beside Jansson parsing the same files and doing nothing with them. Each
  * rank has run's default events, and its file is a hard link to the first's, to spare the disk.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <fcntl.h>
 #include <ftw.h>
 #include <jansson.h>

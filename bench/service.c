@@ -3,14 +3,11 @@
  * What the service costs when many processes start counting at once, and while they count. They use
  * real PAPI and real system calls, on the stand-in machine.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-#include "../src/counting/perf.h"
+#include "backend/perf.h"
 #include "../tests/service/host.h"
 #include "bench.h"
 #include "stand_in.h"

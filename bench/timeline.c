@@ -4,13 +4,10 @@
  * interval. The start and the end are left out. Two Genoa sockets have 24 controllers and 24 L3s,
  * with two counters each, so the stand-in has 48 controllers.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <string.h>
 #include <unistd.h>
 
-#include "../src/base/clock.h"
+#include "base/clock.h"
 #include "bench.h"
 #include "stand_in.h"
 

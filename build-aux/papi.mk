@@ -24,7 +24,7 @@ build_papi = MAKE='$(MAKE)' $(srcdir)/build-aux/build-papi
 papi_step = $(if $(findstring n,$(firstword -$(MAKEFLAGS))),,+)@echo "  PAPI     $1 (log: papi/$1.log)"; \
 	$(build_papi) $1 && touch papi/$1.stamp
 papi_additions = $(srcdir)/scripts/add-to-papi $(wildcard $(srcdir)/components/*/*) \
-	$(wildcard $(patsubst %,$(srcdir)/src/%/*.[ch],base machine events service counting papi))
+	$(wildcard $(patsubst %,$(srcdir)/src/%/*.[ch],base machine events backend counting papi))
 drop_in_sources = $(srcdir)/scripts/add-to-libpfm4 $(wildcard $(srcdir)/libpfm4/*.*) \
 	$(wildcard $(patsubst %,$(srcdir)/%/*.[ch],libpfm4/lib src/base src/machine src/events))
 

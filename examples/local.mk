@@ -5,7 +5,7 @@ examplesdir = $(docdir)/examples
 dist_examples_DATA = %D%/check.h %D%/fortran.f90 %D%/high_level.c %D%/low_level.c %D%/mpi_sum.c \
 	%D%/libpfm4.c %D%/stream.c
 
-# An option for Caliper; docs/tools.md has its use.
+# An option for Caliper; docs/clients.md has its use.
 dist_pkgdata_DATA = %D%/caliper.json
 
 LINT_CPPFLAGS += $$($(PKG_CONFIG) --cflags mpi-c | sed 's/-I/-isystem/g')

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../src/events/catalog.h"
+#include "events/catalog.h"
 
 #define MAX_NAMES 512
 #define MAX_UMCS 64 /* AMD64_UNC_MAX_UMCS */
@@ -76,8 +76,8 @@ static void add_name(struct table *table, const struct zen_event *event)
 		*cut = '\0';
 	}
 
-	/* Our events add up the banks. libpfm4's leave that to the caller. */
-	zen_expand(name->text, sizeof(name->text), event->text, event->instance);
+	/* Our events add up the instances. libpfm4's leave that to the caller. */
+	zen_expand(name->text, sizeof(name->text), event->text, event->nth);
 	cut = strstr(name->text, ", added up");
 	if (cut)
 		memcpy(cut, ".", sizeof("."));

@@ -1,30 +1,34 @@
 # SPDX-License-Identifier: BSD-3-Clause
+# Each directory includes only those before it here.
 
 # The core: the part that knows nothing of PAPI.
 zen_core_sources =
 include src/base/local.mk
 include src/machine/local.mk
 include src/events/local.mk
+include src/backend/local.mk
 include src/counting/local.mk
-include src/service/local.mk
-
-# The adapter and the two vectors. PAPI's makefile compiles these into libpapi.
-zen_papi_sources = \
-	components/amd_df/amd_df.c \
-	components/amd_l3/amd_l3.c \
-	src/papi/adapter.h \
-	src/papi/codes.c \
-	src/papi/codes.h \
-	src/papi/component.c \
-	src/papi/eventset.c \
-	src/papi/messages.c \
-	src/papi/messages.h \
-	src/papi/names.c \
-	src/papi/overflow.c \
-	src/papi/timer.c \
-	src/papi/timer.h
-
 noinst_LIBRARIES += libzen.a
 libzen_a_SOURCES = $(zen_core_sources)
 
-EXTRA_DIST += $(zen_papi_sources)
+include src/daemon/local.mk
+include src/papi/local.mk
+
+tool_sources =
+include src/util/local.mk
+include src/aliases/local.mk
+include src/profile/local.mk
+include src/job/local.mk
+include src/output/local.mk
+include src/probe/local.mk
+include src/cli/local.mk
+
+tool_cppflags = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) $(own_cppflags)
+tool_libs = $(JANSSON_LIBS) -lm
+
+if BUILD_TOOL
+bin_PROGRAMS += papi_amd_uncore
+papi_amd_uncore_SOURCES = $(tool_sources)
+papi_amd_uncore_CPPFLAGS = $(tool_cppflags)
+papi_amd_uncore_LDADD = libzen.a $(tool_libs)
+endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The amd_l3 component: the callbacks to which PAPI does not pass the component, and its vector. */
-#include "../../src/papi/adapter.h"
+#include "papi/adapter.h"
 
 extern papi_vector_t _amd_l3_vector;
 

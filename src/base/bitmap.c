@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "bitmap.h"
+#include "base/bitmap.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* A set of small numbers, such as CPUs, and the kernel's list syntax for it: "0,8-9,16". */
-#ifndef ZEN_BITMAP_H
-#define ZEN_BITMAP_H
+#ifndef ZEN_BASE_BITMAP_H
+#define ZEN_BASE_BITMAP_H
 
 #include <stdbool.h>
 #include <stdint.h>

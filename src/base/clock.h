@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The clock, and lengths of time, which are kept in nanoseconds. */
-#ifndef ZEN_CLOCK_H
-#define ZEN_CLOCK_H
+#ifndef ZEN_BASE_CLOCK_H
+#define ZEN_BASE_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

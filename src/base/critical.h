@@ -3,8 +3,8 @@
  * A stretch of code that the program around us cannot cut short. Signals and cancellation wait for
  * its end, so no handler finds our state half changed, or jumps out with our lock held. These nest.
  */
-#ifndef ZEN_CRITICAL_H
-#define ZEN_CRITICAL_H
+#ifndef ZEN_BASE_CRITICAL_H
+#define ZEN_BASE_CRITICAL_H
 
 #include <pthread.h>
 #include <signal.h>

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "descriptor.h"
+#include "base/descriptor.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>

@@ -3,8 +3,8 @@
  * Descriptors that we keep inside another's program. It may close them all and open its own, so
  * ours take high numbers, and are recognised before they are closed or changed.
  */
-#ifndef ZEN_DESCRIPTOR_H
-#define ZEN_DESCRIPTOR_H
+#ifndef ZEN_BASE_DESCRIPTOR_H
+#define ZEN_BASE_DESCRIPTOR_H
 
 #include <stdbool.h>
 #include <sys/types.h>

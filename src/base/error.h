@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* A failure: its class, for programs, and its cause and remedy, for people. */
-#ifndef ZEN_ERROR_H
-#define ZEN_ERROR_H
+#ifndef ZEN_BASE_ERROR_H
+#define ZEN_BASE_ERROR_H
 
 /* What the core's functions return, unless their contract says otherwise. */
 enum zen_status {

@@ -9,6 +9,8 @@ zen_core_sources += \
 	src/base/descriptor.h \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/flag.c \
+	src/base/flag.h \
 	src/base/relaxed.h \
 	src/base/text.c \
 	src/base/text.h

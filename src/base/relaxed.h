@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Loads and stores of atomic objects that order nothing else, and so cost nothing more. */
-#ifndef ZEN_RELAXED_H
-#define ZEN_RELAXED_H
+#ifndef ZEN_BASE_RELAXED_H
+#define ZEN_BASE_RELAXED_H
 
 #include <stdatomic.h>
 

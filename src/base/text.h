@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Words and numbers, as the kernel prints them and as people type them. */
-#ifndef ZEN_TEXT_H
-#define ZEN_TEXT_H
+#ifndef ZEN_BASE_TEXT_H
+#define ZEN_BASE_TEXT_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "access.h"
+#include "counting/access.h"
 
-#include "../service/client.h"
-#include "perf.h"
-#include "process.h"
-#include "refusal.h"
+#include "backend/client.h"
+#include "backend/perf.h"
+#include "counting/process.h"
+#include "backend/refusal.h"
 
-static enum zen_status try_open(const struct zen_machine *machine, const struct zen_bank *bank,
-				struct zen_error *err)
+static enum zen_status try_open(const struct zen_machine *machine,
+				const struct zen_instance *instance, struct zen_error *err)
 {
 	static const struct zen_config any_event;
-	int fd = zen_perf_open(bank->type, &any_event, bank->cpu, ZEN_PERF_LEADER, -1);
+	int fd = zen_perf_open(instance->type, &any_event, instance->cpu, ZEN_PERF_LEADER, -1);
 
 	if (fd < 0)
-		return zen_refusal_explain(machine, bank, -fd, err);
+		return zen_refusal_explain(machine, instance, -fd, err);
 	close(fd);
 	return ZEN_OK;
 }
@@ -36,14 +36,14 @@ void zen_access_check(struct zen_machine *machine)
  * Some kernels take the number of controller counters from CPUID as six bits, and Zen 6 and some
  * Zen 5 parts have 64. Opens then succeed, and nothing ever runs.
  */
-static void check_controllers(struct zen_machine *machine, struct zen_supplier *supplier)
+static void check_controllers(struct zen_machine *machine, struct zen_backend *backend)
 {
 	struct zen_pmu *pmu = &machine->pmu[ZEN_UMC];
 	struct zen_error ignored;
 	unsigned count;
 
 	if (!pmu->fault.status &&
-	    !zen_supplier_free_counters(supplier, machine, pmu->bank, 1, &count, &ignored) &&
+	    !zen_backend_free_counters(backend, machine, pmu->instance, 1, &count, &ignored) &&
 	    !count)
 		zen_error_set(
 			&pmu->fault, ZEN_EBUSY,
@@ -58,7 +58,7 @@ void zen_access_survey(struct zen_machine *machine)
 
 	if (!machine->surveyed) {
 		zen_machine_survey(machine);
-		check_controllers(machine, &process->groups.supplier);
+		check_controllers(machine, &process->groups.backend);
 	}
 	zen_process_unlock();
 }
@@ -75,9 +75,9 @@ void zen_access_find(struct zen_access *access, const struct zen_machine *machin
 		if (pmu->fault.status)
 			continue;
 		usable = true;
-		try_open(machine, pmu->bank, &access->own);
+		try_open(machine, pmu->instance, &access->own);
 	}
-	if (!zen_supplier_connect(&process->groups.supplier, &access->service) && usable)
+	if (!zen_backend_connect(&process->groups.backend, &access->service) && usable)
 		access->route = ZEN_ROUTE_SERVICE;
 	else if (!access->own.status && usable)
 		access->route = ZEN_ROUTE_OWN;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Whether this process can count, by which route, and if not, why. */
-#ifndef ZEN_ACCESS_H
-#define ZEN_ACCESS_H
+#ifndef ZEN_COUNTING_ACCESS_H
+#define ZEN_COUNTING_ACCESS_H
 
-#include "../machine/machine.h"
+#include "machine/machine.h"
 
 /*
  * Opens a counter on each kind of PMU that the machine has. A refusal becomes that kind's fault,

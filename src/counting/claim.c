@@ -5,10 +5,7 @@
  * apart, die with their process, and need no one to clean up. The file is not in TMPDIR, which can
  * differ between ranks or be shared between nodes.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "claim.h"
+#include "counting/claim.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,8 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../base/text.h"
-#include "doubt.h"
+#include "base/text.h"
+#include "counting/cause.h"
 
 #define CLAIM_FILE "/dev/shm/papi-amd-uncore-%u"
 
@@ -178,7 +175,7 @@ enum zen_status zen_claims_take(struct zen_claims *claims, struct zen_claim_list
 		} else if (error == EAGAIN) {
 			status = add_loss(losses, base + domain, err);
 			if (!named && !is_locked(claims, own + domain))
-				claims->doubts |= ZEN_CLAIMS_FOREIGN;
+				claims->causes |= ZEN_CLAIMS_FOREIGN;
 		} else {
 			status = zen_fail(err, ZEN_ESYSTEM, ":once cannot lock " CLAIM_FILE ": %s",
 					  geteuid(), strerror(error));
@@ -212,7 +209,7 @@ void zen_claims_release(struct zen_claims *claims)
 		return;
 	ours = is_ours(claims);
 	if (claims->held && (!ours || (fstat(claims->file.fd, &st) == 0 && !st.st_nlink)))
-		claims->doubts |= ZEN_CLAIMS_REMOVED;
+		claims->causes |= ZEN_CLAIMS_REMOVED;
 	if (ours) {
 		/* A child that is about to exec may still share the description. */
 		fcntl(claims->file.fd, F_OFD_SETLK, &(struct flock){ .l_type = F_UNLCK });
@@ -225,7 +222,7 @@ void zen_claims_end_thread(struct zen_claim_list *list)
 {
 	for (struct zen_claims *claims = list->first; claims; claims = claims->next) {
 		if (pthread_equal(claims->thread, pthread_self())) {
-			claims->doubts |= ZEN_CLAIMS_ENDED;
+			claims->causes |= ZEN_CLAIMS_ENDED;
 			zen_claims_release(claims);
 		}
 	}

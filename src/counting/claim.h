@@ -3,14 +3,14 @@
  * :once. A set claims each (event, domain) that no other set of its job holds, until it stops, or
  * the thread that started it ends. The process's lock guards all this, but for a claim's doubts.
  */
-#ifndef ZEN_CLAIM_H
-#define ZEN_CLAIM_H
+#ifndef ZEN_COUNTING_CLAIM_H
+#define ZEN_COUNTING_CLAIM_H
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "../base/descriptor.h"
-#include "../events/request.h"
+#include "base/descriptor.h"
+#include "events/request.h"
 
 /* One set's claims. All zero holds none. It must not move while it holds any. */
 struct zen_claims {
@@ -19,7 +19,7 @@ struct zen_claims {
 	off_t token; /* the file's position, which tells our description from another set's */
 	pthread_t thread;
 	bool held;
-	atomic_uint doubts; /* they outlast a release */
+	atomic_uint causes; /* they outlast a release */
 };
 
 /* A process's. All zero is ready for use. */

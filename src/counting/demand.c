@@ -1,26 +1,26 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "demand.h"
+#include "counting/demand.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "plan.h"
+#include "counting/plan.h"
 
 static void add_up(struct zen_demand demand[ZEN_KINDS], const struct zen_plan *plan)
 {
-	size_t on_bank = 0;
+	size_t on_instance = 0;
 
 	for (size_t i = 0; i < plan->groups; i++) {
 		const struct zen_planned_group *group = &plan->group[i];
-		struct zen_demand *d = &demand[group->bank->kind];
+		struct zen_demand *d = &demand[group->instance->kind];
 
-		on_bank = (group->place ? on_bank : 0) + group->count;
+		on_instance = (group->place ? on_instance : 0) + group->count;
 		d->counters += group->count;
 		d->groups++;
-		d->banks += !group->place;
-		if (d->bank_counters < on_bank) {
-			d->bank_counters = on_bank;
-			d->turns = group->bank_groups;
+		d->instances += !group->place;
+		if (d->instance_counters < on_instance) {
+			d->instance_counters = on_instance;
+			d->turns = group->instance_groups;
 		}
 	}
 }

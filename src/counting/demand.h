@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* What counting some events together takes of a machine that nobody else counts on. */
-#ifndef ZEN_DEMAND_H
-#define ZEN_DEMAND_H
+#ifndef ZEN_COUNTING_DEMAND_H
+#define ZEN_COUNTING_DEMAND_H
 
-#include "../events/request.h"
+#include "events/request.h"
 
 /* Of one kind of PMU. All zero if the events do not use it. */
 struct zen_demand {
 	size_t counters; /* in all; each takes a descriptor */
 	size_t groups;	 /* in all; each takes a system call in every read */
-	size_t banks;
-	size_t bank_counters; /* on the bank that needs the most */
-	size_t turns;	      /* the groups on that bank; each is measured 1 / turns of the time */
+	size_t instances;
+	size_t instance_counters; /* on the instance that needs the most */
+	size_t turns; /* the groups on that instance; each is measured 1 / turns of the time */
 };
 
 /*

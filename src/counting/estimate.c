@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "estimate.h"
+#include "counting/estimate.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "reader.h"
+#include "counting/reader.h"
 
 static uint32_t first_word(const struct zen_plan *plan, size_t group)
 {
@@ -21,9 +21,9 @@ static bool add_pool(struct zen_estimator *e, const struct zen_plan *plan,
 	const struct zen_portion *first = &e->portion[e->portions];
 	size_t begin = seat->group - some->place, portions = 0;
 
-	for (size_t group = begin; group < begin + some->bank_groups; group++) {
+	for (size_t group = begin; group < begin + some->instance_groups; group++) {
 		struct zen_portion portion = { .at = first_word(plan, group),
-					       .bank_groups = (uint16_t)some->bank_groups };
+					       .instance_groups = (uint16_t)some->instance_groups };
 
 		for (size_t i = 0; i < count; i++) {
 			if (seat[i].group != group)
@@ -45,13 +45,13 @@ static bool add_pool(struct zen_estimator *e, const struct zen_plan *plan,
 	return pool->spread != NULL;
 }
 
-static bool begins_pool(const struct zen_term *term)
+static bool begins_pool(const struct zen_counter *term)
 {
 	return term->rank % ZEN_MAX_PORTIONS == 0;
 }
 
 bool zen_estimator_init(struct zen_estimator *estimator, const struct zen_plan *plan,
-			const struct zen_term *term, size_t first, size_t count)
+			const struct zen_counter *term, size_t first, size_t count)
 {
 	size_t end = first + count, pools = 1;
 	bool made;
@@ -86,9 +86,9 @@ void zen_estimator_free(struct zen_estimator *estimator)
 	*estimator = (struct zen_estimator){ 0 };
 }
 
-void zen_estimator_start(struct zen_estimator *estimator, uint64_t turn_ns)
+void zen_estimator_start(struct zen_estimator *estimator, uint64_t slice_ns)
 {
-	estimator->turn_ns = turn_ns;
+	estimator->slice_ns = slice_ns;
 	estimator->guessed_ns = 0;
 	for (size_t i = 0, portion = 0; i < estimator->pools;
 	     portion += zen_pool_portions(&estimator->pool[i++]))
@@ -128,7 +128,7 @@ struct zen_gain zen_estimate(struct zen_estimator *estimator, const uint64_t *in
 
 	for (struct zen_pool *pool = estimator->pool; pool < estimator->pool + estimator->pools;
 	     portion += zen_pool_portions(pool++)) {
-		struct zen_context context = { .turn_ns = (double)estimator->turn_ns,
+		struct zen_context context = { .slice_ns = (double)estimator->slice_ns,
 					       .guessed_ns = &estimator->guessed_ns,
 					       .unwanted = unwanted };
 		struct zen_slice slice[ZEN_MAX_PORTIONS];
@@ -142,12 +142,12 @@ struct zen_gain zen_estimate(struct zen_estimator *estimator, const uint64_t *in
 				.enabled = (double)group[ZEN_WORD_ENABLED],
 				.running = (double)group[ZEN_WORD_RUNNING],
 			};
-			context.flags |= (unsigned)group[ZEN_WORD_DOUBTS] & ~ZEN_CALM;
-			calm &= (unsigned)group[ZEN_WORD_DOUBTS];
+			context.flags |= (unsigned)group[ZEN_WORD_CAUSES] & ~ZEN_CALM;
+			calm &= (unsigned)group[ZEN_WORD_CAUSES];
 		}
-		gain.doubts |= context.flags;
+		gain.causes |= context.flags;
 		context.flags |= calm;
-		gain.missed += zen_pool_estimate(pool, portion, slice, &context, &gain.doubts);
+		gain.missed += zen_pool_estimate(pool, portion, slice, &context, &gain.causes);
 	}
 	return gain;
 }
@@ -158,18 +158,18 @@ bool zen_estimator_is_same(const struct zen_estimator *a, const struct zen_estim
 	       memcmp(a->word, b->word, a->terms * sizeof(*a->word)) == 0;
 }
 
-unsigned zen_estimator_doubts(const struct zen_estimator *estimator)
+unsigned zen_estimator_causes(const struct zen_estimator *estimator)
 {
-	unsigned doubts = 0;
+	unsigned causes = 0;
 
 	for (size_t i = 0; i < estimator->pools; i++) {
 		const struct zen_pool *pool = &estimator->pool[i];
 
 		if (zen_pool_is_short(pool))
-			doubts |= ZEN_NO_TURN;
+			causes |= ZEN_NO_TURN;
 		if (pool->spread &&
-		    zen_spread_is_lopsided(pool->spread, (double)estimator->turn_ns))
-			doubts |= ZEN_LOPSIDED;
+		    zen_spread_is_lopsided(pool->spread, (double)estimator->slice_ns))
+			causes |= ZEN_LOPSIDED;
 	}
-	return doubts;
+	return causes;
 }

@@ -1,26 +1,26 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "group.h"
+#include "counting/group.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "../base/text.h"
-#include "perf.h"
+#include "base/text.h"
+#include "backend/perf.h"
 
-static struct zen_group **bucket_of(struct zen_groups *groups, const struct zen_bank *bank,
+static struct zen_group **bucket_of(struct zen_groups *groups, const struct zen_instance *instance,
 				    const struct zen_config *first)
 {
-	uint64_t hash = zen_hash(ZEN_HASH_START, bank->pmu, strlen(bank->pmu));
+	uint64_t hash = zen_hash(ZEN_HASH_START, instance->pmu, strlen(instance->pmu));
 
-	hash = zen_hash(hash, first, sizeof(*first)) + (uint64_t)bank->cpu;
+	hash = zen_hash(hash, first, sizeof(*first)) + (uint64_t)instance->cpu;
 	return &groups->bucket[hash % ZEN_COUNT(groups->bucket)];
 }
 
-static bool serves(const struct zen_group *group, const struct zen_bank *bank,
+static bool serves(const struct zen_group *group, const struct zen_instance *instance,
 		   const struct zen_config *config, size_t count)
 {
-	if (group->retired || group->count != count || group->bank.cpu != bank->cpu ||
-	    strcmp(group->bank.pmu, bank->pmu) != 0)
+	if (group->retired || group->count != count || group->instance.cpu != instance->cpu ||
+	    strcmp(group->instance.pmu, instance->pmu) != 0)
 		return false;
 	for (size_t i = 0; i < count; i++)
 		if (memcmp(&group->member[i].config, &config[i], sizeof(*config)) != 0)
@@ -28,12 +28,12 @@ static bool serves(const struct zen_group *group, const struct zen_bank *bank,
 	return true;
 }
 
-struct zen_group *zen_group_find(struct zen_groups *groups, const struct zen_bank *bank,
+struct zen_group *zen_group_find(struct zen_groups *groups, const struct zen_instance *instance,
 				 const struct zen_config *config, size_t count)
 {
-	struct zen_group *group = *bucket_of(groups, bank, config);
+	struct zen_group *group = *bucket_of(groups, instance, config);
 
-	while (group && !serves(group, bank, config, count))
+	while (group && !serves(group, instance, config, count))
 		group = group->next;
 	if (group)
 		group->borrowers++;
@@ -68,29 +68,30 @@ static void close_group(struct zen_group *group, bool inherited)
 		if (is_ours(&group->member[i]))
 			close(group->member[i].fd);
 	give_up(group);
-	zen_supply_end(&group->supply, inherited);
+	zen_backend_release(&group->origin, inherited);
 }
 
 enum zen_status zen_group_open(struct zen_group **group, struct zen_groups *groups,
-			       const struct zen_machine *machine, const struct zen_bank *bank,
-			       const struct zen_config *config, size_t count, struct zen_error *err)
+			       const struct zen_machine *machine,
+			       const struct zen_instance *instance, const struct zen_config *config,
+			       size_t count, struct zen_error *err)
 {
 	struct zen_group *g = calloc(1, sizeof(*g) + count * sizeof(g->member[0]));
-	struct zen_group **bucket = bucket_of(groups, bank, config);
+	struct zen_group **bucket = bucket_of(groups, instance, config);
 	int fd[ZEN_MAX_COUNTERS];
 	enum zen_status status;
 
 	if (!g)
 		return zen_fail_nomem(err);
-	status = zen_supplier_open(&groups->supplier, machine, bank, config, count, fd, &g->supply,
-				   err);
+	status = zen_backend_open(&groups->backend, machine, instance, config, count, fd,
+				  &g->origin, err);
 	if (status) {
 		free(g);
 		return status;
 	}
 	for (size_t i = 0; i < count; i++)
 		g->member[i] = (struct zen_member){ config[i], zen_perf_id(fd[i]), fd[i] };
-	g->leader = g->supply.leader;
+	g->leader = g->origin.leader;
 	g->count = count;
 
 	/* Without ids we could tell neither our descriptors nor our snapshots from others'. */
@@ -101,7 +102,7 @@ enum zen_status zen_group_open(struct zen_group **group, struct zen_groups *grou
 				"a seccomp filter or security module blocks ioctl() on counters; "
 				"allow it");
 	}
-	g->bank = *bank;
+	g->instance = *instance;
 	g->borrowers = 1;
 	g->next = *bucket;
 	*group = *bucket = g;
@@ -110,7 +111,7 @@ enum zen_status zen_group_open(struct zen_group **group, struct zen_groups *grou
 
 void zen_group_put(struct zen_groups *groups, struct zen_group *group)
 {
-	struct zen_group **link = bucket_of(groups, &group->bank, &group->member[0].config);
+	struct zen_group **link = bucket_of(groups, &group->instance, &group->member[0].config);
 
 	if (--group->borrowers)
 		return;
@@ -121,16 +122,17 @@ void zen_group_put(struct zen_groups *groups, struct zen_group *group)
 	free(group);
 }
 
-static void append(struct zen_supply ***end, struct zen_supply *supply)
+static void append(struct zen_origin ***end, struct zen_origin *origin)
 {
-	supply->next = NULL;
-	**end = supply;
-	*end = &supply->next;
+	origin->next = NULL;
+	**end = origin;
+	*end = &origin->next;
 }
 
-enum zen_status zen_groups_run(struct zen_group *const *group, size_t count, struct zen_error *err)
+enum zen_status zen_groups_enable(struct zen_group *const *group, size_t count,
+				  struct zen_error *err)
 {
-	struct zen_supply *idle = NULL, **end = &idle;
+	struct zen_origin *idle = NULL, **end = &idle;
 	enum zen_status status = ZEN_OK;
 
 	for (size_t i = 0; i < count; i++)
@@ -142,25 +144,25 @@ enum zen_status zen_groups_run(struct zen_group *const *group, size_t count, str
 
 	for (size_t i = 0; i < count; i++)
 		if (!group[i]->runners++)
-			append(&end, &group[i]->supply);
-	status = zen_supplies_enable(idle, err);
+			append(&end, &group[i]->origin);
+	status = zen_backend_enable(idle, err);
 	if (!status)
 		return ZEN_OK;
-	zen_supplies_disable(idle);
+	zen_backend_disable(idle);
 	for (size_t i = 0; i < count; i++)
 		if (!--group[i]->runners)
 			zen_group_retire(group[i]);
 	return status;
 }
 
-void zen_groups_halt(struct zen_group *const *group, size_t count)
+void zen_groups_disable(struct zen_group *const *group, size_t count)
 {
-	struct zen_supply *unused = NULL, **end = &unused;
+	struct zen_origin *unused = NULL, **end = &unused;
 
 	for (size_t i = 0; i < count; i++)
 		if (!--group[i]->runners && !zen_group_is_closed(group[i]))
-			append(&end, &group[i]->supply);
-	zen_supplies_disable(unused);
+			append(&end, &group[i]->origin);
+	zen_backend_disable(unused);
 }
 
 void zen_groups_find_closed(struct zen_groups *groups)
@@ -175,5 +177,5 @@ void zen_groups_forget(struct zen_groups *groups)
 	for (size_t i = 0; i < ZEN_COUNT(groups->bucket); i++)
 		for (struct zen_group *group = groups->bucket[i]; group; group = group->next)
 			close_group(group, true);
-	zen_supplier_close(&groups->supplier);
+	zen_backend_close(&groups->backend);
 }

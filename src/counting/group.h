@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * A perf group: counters of one bank that run together and are read with one call. A process holds
- * each distinct group once, and every set that needs it borrows it. Nothing ever resets its counts.
+ * A perf group: counters of one instance that run together and are read with one call. A process
+ * holds each distinct group once, and every set that needs it borrows it. Nothing ever resets its
+ * counts.
  *
  * The process's lock guards all this, but for the functions that say otherwise.
  */
-#ifndef ZEN_GROUP_H
-#define ZEN_GROUP_H
+#ifndef ZEN_COUNTING_GROUP_H
+#define ZEN_COUNTING_GROUP_H
 
-#include "../base/relaxed.h"
-#include "supplier.h"
+#include "base/relaxed.h"
+#include "backend/backend.h"
 
 struct zen_member {
 	struct zen_config config;
@@ -21,8 +22,8 @@ struct zen_group {
 	atomic_int leader; /* the descriptor to read; -1 once it is no longer ours */
 	atomic_bool retired;
 	struct zen_group *next; /* in its hash bucket */
-	struct zen_bank bank;
-	struct zen_supply supply;
+	struct zen_instance instance;
+	struct zen_origin origin;
 	unsigned borrowers, runners;
 	size_t count;
 	struct zen_member member[]; /* the first is the leader */
@@ -31,18 +32,19 @@ struct zen_group {
 /* A process's groups. All zero is ready for use. */
 struct zen_groups {
 	struct zen_group *bucket[251];
-	struct zen_supplier supplier;
+	struct zen_backend backend;
 };
 
-/* Borrows the group of these @count configurations on @bank, or returns NULL if there is none. */
-struct zen_group *zen_group_find(struct zen_groups *groups, const struct zen_bank *bank,
+/* Borrows the group of these @count configurations on @instance, or returns NULL if there is none.
+ */
+struct zen_group *zen_group_find(struct zen_groups *groups, const struct zen_instance *instance,
 				 const struct zen_config *config, size_t count);
 
 /* Opens and borrows such a group. */
 enum zen_status zen_group_open(struct zen_group **group, struct zen_groups *groups,
-			       const struct zen_machine *machine, const struct zen_bank *bank,
-			       const struct zen_config *config, size_t count,
-			       struct zen_error *err);
+			       const struct zen_machine *machine,
+			       const struct zen_instance *instance, const struct zen_config *config,
+			       size_t count, struct zen_error *err);
 
 /* Returns it. The last borrower closes it. */
 void zen_group_put(struct zen_groups *groups, struct zen_group *group);
@@ -51,8 +53,9 @@ void zen_group_put(struct zen_groups *groups, struct zen_group *group);
  * A group is enabled from its first borrower's run to its last borrower's halt. These take several,
  * as the service is then asked only once. A run succeeds for all, or for none and retires some.
  */
-enum zen_status zen_groups_run(struct zen_group *const *group, size_t count, struct zen_error *err);
-void zen_groups_halt(struct zen_group *const *group, size_t count);
+enum zen_status zen_groups_enable(struct zen_group *const *group, size_t count,
+				  struct zen_error *err);
+void zen_groups_disable(struct zen_group *const *group, size_t count);
 
 /* Marks a group that has stopped counting, so that it is lent no more. Needs no lock. */
 static inline void zen_group_retire(struct zen_group *group)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "lease.h"
+#include "counting/lease.h"
 
 #include <stdlib.h>
 
-#include "../base/clock.h"
-#include "../base/text.h"
-#include "process.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "counting/process.h"
 
 static enum zen_status allocate(struct zen_lease *lease, const struct zen_machine *machine,
 				const struct zen_plan *plan, struct zen_error *err)
@@ -22,12 +22,12 @@ static enum zen_status allocate(struct zen_lease *lease, const struct zen_machin
 	snapshot->groups = plan->groups;
 	readers->base = snapshot->word + snapshot->words;
 	for (size_t i = 0; i < plan->groups; i++) {
-		uint64_t turn_ns = machine->pmu[plan->group[i].bank->kind].turn_ns;
+		uint64_t slice_ns = machine->pmu[plan->group[i].instance->kind].slice_ns;
 
-		readers->reader[i].bank_groups = (uint16_t)plan->group[i].bank_groups;
-		lease->takes_turns |= plan->group[i].bank_groups > 1;
-		if (readers->turn_ns < turn_ns)
-			readers->turn_ns = turn_ns;
+		readers->reader[i].instance_groups = (uint16_t)plan->group[i].instance_groups;
+		lease->takes_turns |= plan->group[i].instance_groups > 1;
+		if (readers->slice_ns < slice_ns)
+			readers->slice_ns = slice_ns;
 	}
 	return ZEN_OK;
 }
@@ -48,23 +48,23 @@ static enum zen_status borrow(struct zen_lease *lease, struct zen_process *proce
 	lease->lent = true;
 	for (size_t i = 0; !status && i < plan->groups; i++) {
 		const struct zen_planned_group *p = &plan->group[i];
-		size_t pick = i - p->place + (p->place + luck) % p->bank_groups;
+		size_t pick = i - p->place + (p->place + luck) % p->instance_groups;
 		struct zen_group **group = &lease->snapshot.group[pick];
 
 		p = &plan->group[pick];
-		*group = zen_group_find(&process->groups, p->bank, p->config, p->count);
+		*group = zen_group_find(&process->groups, p->instance, p->config, p->count);
 		if (!*group && !opening)
 			zen_groups_find_closed(&process->groups);
 		opening |= !*group;
 		if (!*group)
-			status = zen_group_open(group, &process->groups, machine, p->bank,
+			status = zen_group_open(group, &process->groups, machine, p->instance,
 						p->config, p->count, err);
-		lease->lent &= !status && (*group)->supply.link;
+		lease->lent &= !status && (*group)->origin.link;
 	}
 	if (!status)
 		zen_snapshot_share(&lease->snapshot,
-				   zen_supplier_board(&process->groups.supplier,
-						      &lease->snapshot.group[0]->supply));
+				   zen_backend_read_cache(&process->groups.backend,
+							  &lease->snapshot.group[0]->origin));
 	return status;
 }
 
@@ -112,8 +112,8 @@ bool zen_lease_is_stale(const struct zen_lease *lease)
 	return false;
 }
 
-/* One bank's groups, by two snapshots at a start. */
-struct bank_fit {
+/* One instance's groups, by two snapshots at a start. */
+struct instance_fit {
 	size_t largest; /* the most counters in a group */
 	bool fits;	/* such a group is on the counters */
 };
@@ -126,17 +126,17 @@ static bool is_running(const uint64_t *before, const uint64_t *now)
 		       : now[ZEN_WORD_RUNNING] != before[ZEN_WORD_RUNNING];
 }
 
-/* Looks at the bank of group *@next, whose words are at *@at, and moves both on to the next. */
-static struct bank_fit fit_on_bank(const struct zen_lease *lease, size_t *next, size_t *at)
+/* Looks at the instance of group *@next, whose words are at *@at, and moves both on to the next. */
+static struct instance_fit fit_on_instance(const struct zen_lease *lease, size_t *next, size_t *at)
 {
-	size_t end = *next + lease->readers.reader[*next].bank_groups;
-	struct bank_fit fit = { 0 };
+	size_t end = *next + lease->readers.reader[*next].instance_groups;
+	struct instance_fit fit = { 0 };
 
 	for (; *next < end; ++*next) {
 		size_t count = lease->snapshot.group[*next]->count;
 
 		if (count > fit.largest)
-			fit = (struct bank_fit){ .largest = count };
+			fit = (struct instance_fit){ .largest = count };
 		fit.fits |= count == fit.largest &&
 			    is_running(lease->readers.base + *at, lease->snapshot.word + *at);
 		*at += ZEN_WORD_VALUES + count;
@@ -144,7 +144,7 @@ static struct bank_fit fit_on_bank(const struct zen_lease *lease, size_t *next, 
 	return fit;
 }
 
-/* Only a bank on which none of our groups is running is probed. */
+/* Only an instance on which none of our groups is running is probed. */
 static struct zen_room *find_room(const struct zen_lease *lease, const struct zen_machine *machine,
 				  size_t *rooms, bool *probed)
 {
@@ -152,21 +152,21 @@ static struct zen_room *find_room(const struct zen_lease *lease, const struct ze
 	bool tighter = false;
 
 	for (size_t next = 0, at = 0; room && next < lease->snapshot.groups;) {
-		const struct zen_bank *bank = &lease->snapshot.group[next]->bank;
-		struct bank_fit fit = fit_on_bank(lease, &next, &at);
+		const struct zen_instance *instance = &lease->snapshot.group[next]->instance;
+		struct instance_fit fit = fit_on_instance(lease, &next, &at);
 		unsigned largest = (unsigned)fit.largest, spare = 0;
 		struct zen_error ignored;
 
 		if (!fit.fits && largest > 1) {
-			zen_supplier_free_counters(&zen_process_lock()->groups.supplier, machine,
-						   bank, machine->pmu[bank->kind].counters, &spare,
-						   &ignored);
+			zen_backend_free_counters(&zen_process_lock()->groups.backend, machine,
+						  instance, machine->pmu[instance->kind].counters,
+						  &spare, &ignored);
 			zen_process_unlock();
 			*probed = true;
 		}
 		if (!spare || spare > largest)
 			spare = largest;
-		room[(*rooms)++] = (struct zen_room){ .bank = bank, .counters = spare };
+		room[(*rooms)++] = (struct zen_room){ .instance = instance, .counters = spare };
 		tighter |= spare < largest;
 	}
 	if (tighter)
@@ -188,7 +188,7 @@ enum zen_status zen_lease_start(struct zen_lease *lease, const struct zen_machin
 	if (!snapshot->groups)
 		return ZEN_OK;
 	zen_process_lock();
-	status = zen_groups_run(snapshot->group, snapshot->groups, err);
+	status = zen_groups_enable(snapshot->group, snapshot->groups, err);
 	zen_process_unlock();
 	if (status)
 		return status;
@@ -211,7 +211,7 @@ enum zen_status zen_lease_start(struct zen_lease *lease, const struct zen_machin
 	*room = NULL;
 	zen_lease_stop(lease);
 	return zen_fail(err, ZEN_ESYSTEM, "cannot read the counters of %s on CPU %d",
-			failed->bank.pmu, failed->bank.cpu);
+			failed->instance.pmu, failed->instance.cpu);
 }
 
 void zen_lease_stop(struct zen_lease *lease)
@@ -219,6 +219,6 @@ void zen_lease_stop(struct zen_lease *lease)
 	if (!lease->snapshot.groups)
 		return;
 	zen_process_lock();
-	zen_groups_halt(lease->snapshot.group, lease->snapshot.groups);
+	zen_groups_disable(lease->snapshot.group, lease->snapshot.groups);
 	zen_process_unlock();
 }

@@ -3,18 +3,18 @@
  * A set's hold on the groups of its plan: borrowing, starting, reading and stopping them together.
  * Call everything here in a critical section, and without the process's lock.
  */
-#ifndef ZEN_LEASE_H
-#define ZEN_LEASE_H
+#ifndef ZEN_COUNTING_LEASE_H
+#define ZEN_COUNTING_LEASE_H
 
-#include "plan.h"
-#include "reader.h"
+#include "counting/plan.h"
+#include "counting/reader.h"
 
 /* All zero holds nothing. */
 struct zen_lease {
 	struct zen_snapshot snapshot; /* after zen_lease_read(), its words are the last interval */
 	struct zen_readers readers;
 	bool lent;	  /* by the service, all of them */
-	bool takes_turns; /* some bank has several of them */
+	bool takes_turns; /* some instance has several of them */
 };
 
 /* Borrows @plan's groups, all or none. */

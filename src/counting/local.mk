@@ -3,20 +3,22 @@
 zen_core_sources += \
 	src/counting/access.c \
 	src/counting/access.h \
+	src/counting/cause.c \
+	src/counting/cause.h \
 	src/counting/claim.c \
 	src/counting/claim.h \
 	src/counting/demand.c \
 	src/counting/demand.h \
-	src/counting/doubt.c \
-	src/counting/doubt.h \
 	src/counting/estimate.c \
 	src/counting/estimate.h \
 	src/counting/group.c \
 	src/counting/group.h \
 	src/counting/lease.c \
 	src/counting/lease.h \
-	src/counting/perf.c \
-	src/counting/perf.h \
+	src/counting/other_users.c \
+	src/counting/other_users.h \
+	src/counting/own_counter.c \
+	src/counting/own_counter.h \
 	src/counting/plan.c \
 	src/counting/plan.h \
 	src/counting/pool.c \
@@ -25,10 +27,6 @@ zen_core_sources += \
 	src/counting/process.h \
 	src/counting/reader.c \
 	src/counting/reader.h \
-	src/counting/refusal.c \
-	src/counting/refusal.h \
-	src/counting/rivals.c \
-	src/counting/rivals.h \
 	src/counting/set.c \
 	src/counting/set.h \
 	src/counting/set_read.c \
@@ -38,6 +36,4 @@ zen_core_sources += \
 	src/counting/spread.c \
 	src/counting/spread.h \
 	src/counting/sum.c \
-	src/counting/sum.h \
-	src/counting/supplier.c \
-	src/counting/supplier.h
+	src/counting/sum.h

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "plan.h"
+#include "counting/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* A term, while it is being placed. */
 struct entry {
-	const struct zen_term *term;
+	const struct zen_counter *term;
 	const struct zen_config
 		*pool; /* the first configuration of its pool; NULL if it is alone */
 };
@@ -15,8 +15,8 @@ enum zen_status zen_terms_add(struct zen_terms *terms, const struct zen_request 
 			      const struct zen_machine *machine, const struct zen_bitmap *domains,
 			      struct zen_error *err)
 {
-	size_t more = zen_resolve_terms(NULL, request, machine, domains);
-	struct zen_term *grown;
+	size_t more = zen_resolve_counters(NULL, request, machine, domains);
+	struct zen_counter *grown;
 
 	if (!more)
 		return ZEN_OK;
@@ -24,7 +24,7 @@ enum zen_status zen_terms_add(struct zen_terms *terms, const struct zen_request 
 	if (!grown)
 		return zen_fail_nomem(err);
 	terms->term = grown;
-	terms->count += zen_resolve_terms(grown + terms->count, request, machine, domains);
+	terms->count += zen_resolve_counters(grown + terms->count, request, machine, domains);
 	return ZEN_OK;
 }
 
@@ -39,14 +39,14 @@ static int compare_configs(const struct zen_config *a, const struct zen_config *
 	return 0;
 }
 
-static int compare_banks(const struct zen_bank *a, const struct zen_bank *b)
+static int compare_instances(const struct zen_instance *a, const struct zen_instance *b)
 {
 	return a->kind != b->kind ? (int)a->kind - (int)b->kind : (a > b) - (a < b);
 }
 
 static int by_counter(const struct entry *a, const struct entry *b)
 {
-	int order = compare_banks(a->term->bank, b->term->bank);
+	int order = compare_instances(a->term->instance, b->term->instance);
 
 	return order ? order : compare_configs(&a->term->config, &b->term->config);
 }
@@ -62,15 +62,16 @@ static int by_counter_then_pool(const void *left, const void *right)
 static int by_pool(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
-	int order = compare_banks(a->term->bank, b->term->bank);
+	int order = compare_instances(a->term->instance, b->term->instance);
 
 	if (!order)
 		order = compare_configs(a->pool, b->pool);
 	return order ? order : by_counter(a, b);
 }
 
-/* Sorts by bank, then pool, with repeats side by side. A channel given beside its sum joins it. */
-static void sort_entries(struct entry *entry, const struct zen_term *term, size_t count)
+/* Sorts by instance, then pool, with repeats side by side. A channel given beside its sum joins it.
+ */
+static void sort_entries(struct entry *entry, const struct zen_counter *term, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		bool pooled = term[i].rank || (i + 1 < count && term[i + 1].rank);
@@ -104,9 +105,9 @@ static bool is_new(const struct entry *entry, const struct entry *first)
 	return entry == first || by_counter(entry, entry - 1) != 0;
 }
 
-/* Adds the groups for the entries of one bank. */
+/* Adds the groups for the entries of one instance. */
 static void deal(struct zen_plan *plan, const struct entry *first, const struct entry *end,
-		 const struct zen_term *term, unsigned room)
+		 const struct zen_counter *term, unsigned room)
 {
 	unsigned cards = 0, groups;
 
@@ -115,10 +116,10 @@ static void deal(struct zen_plan *plan, const struct entry *first, const struct 
 	groups = (cards + room - 1) / room;
 
 	for (unsigned place = 0; place < groups; place++) {
-		struct zen_planned_group group = { .bank = first->term->bank,
+		struct zen_planned_group group = { .instance = first->term->instance,
 						   .config = plan->config + plan->counters,
 						   .place = place,
-						   .bank_groups = groups };
+						   .instance_groups = groups };
 		unsigned dealt = 0;
 
 		for (const struct entry *entry = first; entry < end; entry++) {
@@ -136,13 +137,14 @@ static void deal(struct zen_plan *plan, const struct entry *first, const struct 
 	}
 }
 
-static unsigned room_on(const struct zen_bank *bank, const struct zen_machine *machine,
+static unsigned room_on(const struct zen_instance *instance, const struct zen_machine *machine,
 			const struct zen_room *room, size_t rooms)
 {
 	for (size_t i = 0; i < rooms; i++)
-		if (room[i].bank->cpu == bank->cpu && strcmp(room[i].bank->pmu, bank->pmu) == 0)
+		if (room[i].instance->cpu == instance->cpu &&
+		    strcmp(room[i].instance->pmu, instance->pmu) == 0)
 			return room[i].counters;
-	return machine->pmu[bank->kind].counters;
+	return machine->pmu[instance->kind].counters;
 }
 
 enum zen_status zen_plan_make(struct zen_plan *plan, const struct zen_machine *machine,
@@ -167,12 +169,12 @@ enum zen_status zen_plan_make(struct zen_plan *plan, const struct zen_machine *m
 
 	sort_entries(entry, terms->term, count);
 	for (size_t first = 0, end = 0; first < count; first = end) {
-		const struct zen_bank *bank = entry[first].term->bank;
+		const struct zen_instance *instance = entry[first].term->instance;
 
-		while (end < count && entry[end].term->bank == bank)
+		while (end < count && entry[end].term->instance == instance)
 			end++;
 		deal(plan, entry + first, entry + end, terms->term,
-		     room_on(bank, machine, room, rooms));
+		     room_on(instance, machine, room, rooms));
 	}
 	free(entry);
 	return ZEN_OK;

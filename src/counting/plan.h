@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* How a list of terms is dealt into groups. This only reckons, and opens nothing. */
-#ifndef ZEN_PLAN_H
-#define ZEN_PLAN_H
+#ifndef ZEN_COUNTING_PLAN_H
+#define ZEN_COUNTING_PLAN_H
 
-#include "../events/resolve.h"
+#include "events/resolve.h"
 
 struct zen_planned_group {
-	const struct zen_bank *bank;
+	const struct zen_instance *instance;
 	const struct zen_config *config;
 	unsigned count;
-	unsigned place, bank_groups; /* its place among its bank's groups, and their number */
+	unsigned place,
+		instance_groups; /* its place among its instance's groups, and their number */
 };
 
 /* Where a term is counted. */
@@ -20,22 +21,22 @@ struct zen_seat {
 
 /* All zero is the empty plan. */
 struct zen_plan {
-	struct zen_planned_group *group; /* bank after bank */
+	struct zen_planned_group *group; /* instance after instance */
 	size_t groups;
 	struct zen_config *config; /* group after group */
 	size_t counters;
 	struct zen_seat *seat; /* one for each term, in the order given */
 };
 
-/* A bank on which groups must be smaller than its PMU allows. */
+/* An instance on which groups must be smaller than its PMU allows. */
 struct zen_room {
-	const struct zen_bank *bank;
+	const struct zen_instance *instance;
 	unsigned counters;
 };
 
 /* Some terms, in an array that the owner frees. All zero is none. */
 struct zen_terms {
-	struct zen_term *term;
+	struct zen_counter *term;
 	size_t count;
 };
 

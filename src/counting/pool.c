@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "pool.h"
+#include "counting/pool.h"
 
-#include "reader.h"
+#include "counting/reader.h"
 
 /* In turns of the kernel's rotation. */
-#define LONG_TURNS 8	   /* for each of the bank's groups */
+#define LONG_TURNS 8	   /* for each of the instance's groups */
 #define OWN_SCALE_TURNS 64 /* a portion that had so many needs no other to stand in for it */
 #define LONG_GAP_TURNS 16
 #define STRETCH_TURNS 250
@@ -64,9 +64,9 @@ static struct measure measure(const struct zen_spread *spread, const struct zen_
  * is known to be uneven.
  */
 static void scale_each(struct measure *m, const struct zen_slice *slice,
-		       const struct zen_spread *spread, double turn_ns)
+		       const struct zen_spread *spread, double slice_ns)
 {
-	double least_ns = (spread->uneven ? LONG_TURNS : OWN_SCALE_TURNS) * turn_ns;
+	double least_ns = (spread->uneven ? LONG_TURNS : OWN_SCALE_TURNS) * slice_ns;
 	double rate = 0, missed = 0;
 
 	for (size_t i = 0; i < spread->portions; i++) {
@@ -148,7 +148,7 @@ static bool remember_rate(struct zen_pool *pool, const struct measure *m, bool i
  * otherwise slowly, and in amounts too small to spoil a region.
  */
 static double repay(struct zen_pool *pool, struct zen_portion *portion,
-		    const struct zen_slice *slice, const struct measure *m, double turn_ns)
+		    const struct zen_slice *slice, const struct measure *m, double slice_ns)
 {
 	double uncovered = slice->enabled - m->covered, payment = 0, debt = 0;
 	struct zen_slice stretch[ZEN_MAX_PORTIONS];
@@ -164,11 +164,11 @@ static double repay(struct zen_pool *pool, struct zen_portion *portion,
 						 portion[i].running };
 	} while (++i < zen_pool_portions(pool));
 
-	ends = pool->stretch_ns >= STRETCH_TURNS * turn_ns;
+	ends = pool->stretch_ns >= STRETCH_TURNS * slice_ns;
 	if (uncovered > 0 || ends) {
 		struct measure whole = measure(pool->spread, stretch, false);
 
-		if (whole.covered >= SOUND_TURNS * turn_ns)
+		if (whole.covered >= SOUND_TURNS * slice_ns)
 			debt = whole.missed - pool->given;
 		if (debt > -NO_DEBT && debt < NO_DEBT)
 			debt = 0;
@@ -177,7 +177,7 @@ static double repay(struct zen_pool *pool, struct zen_portion *portion,
 		bool restless = m->covered <= 0 && pool->unrest > 0;
 		double pace = 1.0 / STRETCH_TURNS + (restless ? pool->unrest : 0);
 		double most_back = restless ? m->missed : MOST_PAID * m->missed;
-		double fraction = pace * uncovered / turn_ns;
+		double fraction = pace * uncovered / slice_ns;
 
 		payment = fraction < 1 ? debt * fraction : debt;
 		if (payment < -most_back)
@@ -204,7 +204,7 @@ static unsigned guess(struct zen_pool *pool, struct measure *m, bool is_short,
 
 	/* A rate that has held steady makes a sound estimate, for a while. */
 	if (context->unwanted || m->absent <= 0 ||
-	    (rate > 0 && pool->unrest <= 0 && pool->gap <= LONG_GAP_TURNS * context->turn_ns))
+	    (rate > 0 && pool->unrest <= 0 && pool->gap <= LONG_GAP_TURNS * context->slice_ns))
 		return 0;
 	*context->guessed_ns += m->absent;
 	return *context->guessed_ns > ZEN_INSTANT_NS ? ZEN_GUESSED : 0;
@@ -212,23 +212,23 @@ static unsigned guess(struct zen_pool *pool, struct measure *m, bool is_short,
 
 double zen_pool_estimate(struct zen_pool *pool, struct zen_portion *portion,
 			 const struct zen_slice *slice, const struct zen_context *context,
-			 unsigned *doubts)
+			 unsigned *causes)
 {
-	double turn_ns = context->turn_ns,
-	       groups = portion->bank_groups > 2 ? portion->bank_groups : 2;
+	double slice_ns = context->slice_ns,
+	       groups = portion->instance_groups > 2 ? portion->instance_groups : 2;
 	/* By its length and not by the turns that it happened to get, which would bias the stretch.
 	 */
-	bool is_short = !context->unwanted && slice->enabled < LONG_TURNS * groups * turn_ns;
+	bool is_short = !context->unwanted && slice->enabled < LONG_TURNS * groups * slice_ns;
 	bool first = pool->rate < 0;
 	unsigned found = 0;
 	struct measure m;
 
 	if (pool->spread && !context->unwanted)
-		found = is_short ? zen_spread_learn(pool->spread, slice, turn_ns)
-				 : zen_spread_watch(pool->spread, slice, turn_ns);
+		found = is_short ? zen_spread_learn(pool->spread, slice, slice_ns)
+				 : zen_spread_watch(pool->spread, slice, slice_ns);
 	m = measure(pool->spread, slice, !is_short);
 	if (pool->spread)
-		scale_each(&m, slice, pool->spread, turn_ns);
+		scale_each(&m, slice, pool->spread, slice_ns);
 	if (m.covered <= 0) {
 		found |= guess(pool, &m, is_short, context);
 	} else {
@@ -240,15 +240,15 @@ double zen_pool_estimate(struct zen_pool *pool, struct zen_portion *portion,
 	}
 
 	pool->short_age += (float)slice->enabled;
-	if (pool->short_age > SHORT_RATE_TURNS * turn_ns)
+	if (pool->short_age > SHORT_RATE_TURNS * slice_ns)
 		pool->short_rate = -1;
 	if (context->unwanted)
 		pool->gap = 0;
 	else
-		*doubts |= found;
+		*causes |= found;
 	if (first || context->flags & (ZEN_CALM | FAULTS))
 		end_stretch(pool, portion, 0);
 	else if (is_short)
-		m.missed += repay(pool, portion, slice, &m, turn_ns);
+		m.missed += repay(pool, portion, slice, &m, slice_ns);
 	return m.missed;
 }

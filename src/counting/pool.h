@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
  * The estimate of what a pool missed while it was off the counters. A pool is some terms that stand
- * in for one another (see struct zen_term); those in one group are one portion of it.
+ * in for one another (see struct zen_counter); those in one group are one portion of it.
  * docs/accuracy.md gives the method. Nothing here locks or allocates.
  */
-#ifndef ZEN_POOL_H
-#define ZEN_POOL_H
+#ifndef ZEN_COUNTING_POOL_H
+#define ZEN_COUNTING_POOL_H
 
 #include <stdint.h>
 
-#include "spread.h"
+#include "counting/spread.h"
 
 #define ZEN_MAX_PORTIONS 32
 
@@ -20,7 +20,7 @@ struct zen_portion {
 	double count, running; /* its sums in the pool's stretch */
 	uint32_t at;	       /* its group's first word in an interval */
 	uint16_t terms;
-	uint16_t bank_groups; /* the set's groups on its bank */
+	uint16_t instance_groups; /* the set's groups on its instance */
 };
 
 struct zen_pool {
@@ -40,7 +40,7 @@ struct zen_pool {
 
 /* What is known of one interval beyond its slices. */
 struct zen_context {
-	double turn_ns;
+	double slice_ns;
 	unsigned flags;	    /* the doubts of any portion's group, and ZEN_CALM if all are calm */
 	bool unwanted;	    /* a reset is about to discard it */
 	double *guessed_ns; /* in this run, over all of the event's pools */
@@ -49,10 +49,10 @@ struct zen_context {
 /* For a new run. The spread is kept. */
 void zen_pool_start(struct zen_pool *pool, struct zen_portion *portion);
 
-/* Returns the events missed in an interval, with a @slice for each portion. Adds to @doubts. */
+/* Returns the events missed in an interval, with a @slice for each portion. Adds to @causes. */
 double zen_pool_estimate(struct zen_pool *pool, struct zen_portion *portion,
 			 const struct zen_slice *slice, const struct zen_context *context,
-			 unsigned *doubts);
+			 unsigned *causes);
 
 static inline size_t zen_pool_portions(const struct zen_pool *pool)
 {

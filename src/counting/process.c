@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "process.h"
+#include "counting/process.h"
 
-#include "../base/critical.h"
+#include "base/critical.h"
 
 static struct {
 	pthread_once_t once;
@@ -87,7 +84,7 @@ static __attribute__((destructor)) void delete_key(void)
 
 void zen_process_close(void)
 {
-	zen_supplier_close(&zen_process_lock()->groups.supplier);
+	zen_backend_close(&zen_process_lock()->groups.backend);
 	delete_key();
 	zen_process_unlock();
 }

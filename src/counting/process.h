@@ -4,11 +4,11 @@
  * fork() and of a thread's end, from its first use on, and tells the modules below it. None of them
  * calls back up. Reading a set never takes the lock.
  */
-#ifndef ZEN_PROCESS_H
-#define ZEN_PROCESS_H
+#ifndef ZEN_COUNTING_PROCESS_H
+#define ZEN_COUNTING_PROCESS_H
 
-#include "claim.h"
-#include "group.h"
+#include "counting/claim.h"
+#include "counting/group.h"
 
 struct zen_process {
 	struct zen_groups groups;

@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "reader.h"
+#include "counting/reader.h"
 
 #include <string.h>
 
-#include "perf.h"
+#include "backend/perf.h"
 
 #define WRAP (UINT64_C(1) << 48)
 #define HALF_WRAP (WRAP / 2)
 #define NO_WRAP_BITS 45 /* neither so many events nor so many nanoseconds can hide a wrap */
 
-/* Events per nanosecond that no counter passes: one or two in a tick of its bank's clock. */
+/* Events per nanosecond that no counter passes: one or two in a tick of its instance's clock. */
 static const uint64_t top_rate[ZEN_KINDS] = { [ZEN_L3] = 8, [ZEN_DF] = 2, [ZEN_UMC] = 4 };
 
 #define STILL_NS (20 * NS_PER_MS) /* longer than a kernel's tick */
@@ -44,9 +41,9 @@ struct zen_group *zen_readers_start(struct zen_readers *readers,
 	for (size_t i = 0; i < snapshot->groups; i++) {
 		struct zen_reader *reader = &readers->reader[i];
 
-		*reader = (struct zen_reader){ .bank_groups = reader->bank_groups,
-					       .streak = ZEN_STREAK_TURNS *
-							 (int64_t)readers->turn_ns };
+		*reader = (struct zen_reader){ .instance_groups = reader->instance_groups,
+					       .streak = ZEN_STARVED_SLICES *
+							 (int64_t)readers->slice_ns };
 		if (!word[ZEN_WORD_COUNT]) {
 			zen_group_retire(snapshot->group[i]);
 			failed = failed ? failed : snapshot->group[i];
@@ -99,23 +96,23 @@ static unsigned mend_count(uint64_t *delta, enum zen_kind kind, uint64_t running
 
 static unsigned mend_counts(const struct step *s)
 {
-	enum zen_kind kind = s->group->bank.kind;
-	unsigned doubts = 0;
+	enum zen_kind kind = s->group->instance.kind;
+	unsigned causes = 0;
 
 	for (size_t i = ZEN_WORD_VALUES; i < ZEN_WORD_VALUES + s->group->count; i++)
-		doubts |= kind == ZEN_UMC && zen_is_at_top(s->base[i])
+		causes |= kind == ZEN_UMC && zen_is_at_top(s->base[i])
 				  ? ZEN_SATURATED
 				  : mend_count(&s->word[i], kind, s->word[ZEN_WORD_RUNNING]);
-	if (doubts & ZEN_SATURATED)
+	if (causes & ZEN_SATURATED)
 		zen_group_retire(s->group);
-	if (doubts & (ZEN_SATURATED | ZEN_BACKWARDS))
+	if (causes & (ZEN_SATURATED | ZEN_BACKWARDS))
 		measured_nothing(s);
-	return doubts;
+	return causes;
 }
 
 static bool has_moved(const struct zen_group *group, const uint64_t *base)
 {
-	struct zen_reading reading;
+	struct zen_group_read reading;
 
 	return zen_perf_read(group->leader, &reading, group->count) &&
 	       reading.enabled != base[ZEN_WORD_ENABLED];
@@ -150,18 +147,18 @@ static unsigned mend_time(const struct step *s)
 /* Whether others had most of the set's time, and for longer than the order of turns explains. */
 static bool is_crowded(const struct step *s, uint64_t enabled, uint64_t running, uint64_t slack)
 {
-	uint64_t groups = s->reader->bank_groups;
+	uint64_t groups = s->reader->instance_groups;
 
-	return enabled > running * groups + (groups + SLACK_TURNS) * s->before->turn_ns &&
+	return enabled > running * groups + (groups + SLACK_TURNS) * s->before->slice_ns &&
 	       100 * (running + slack) * groups < CROWDED_PERCENT * enabled;
 }
 
 /* For a span that need not begin or end with a turn. */
 static unsigned judge_share(const struct step *s, uint64_t enabled, uint64_t running)
 {
-	uint64_t turn_ns = s->before->turn_ns, slack = SLACK_TURNS * turn_ns;
+	uint64_t slice_ns = s->before->slice_ns, slack = SLACK_TURNS * slice_ns;
 
-	if (enabled < JUDGED_TURNS * turn_ns || !running)
+	if (enabled < JUDGED_TURNS * slice_ns || !running)
 		return 0;
 	if (100 * (running + slack) < ZEN_LOW_SHARE_PERCENT * enabled)
 		return ZEN_LOW_SHARE;
@@ -173,21 +170,21 @@ static unsigned watch_share(const struct step *s)
 {
 	uint64_t enabled = s->word[ZEN_WORD_ENABLED], running = s->word[ZEN_WORD_RUNNING];
 	struct zen_reader *reader = s->reader;
-	unsigned doubts =
+	unsigned causes =
 		ZEN_ESTIMATED | judge_share(s, reader->window_enabled, reader->window_running);
 
 	if (running || reader->streak > 0)
 		reader->streak = 0;
 	if (running)
-		return doubts | judge_share(s, enabled, running) |
+		return causes | judge_share(s, enabled, running) |
 		       (is_crowded(s, enabled, running, 0) ? ZEN_CROWDED : 0);
 
 	/* Each failed attempt to schedule a group counts for an instant, with no running time. */
 	measured_nothing(s);
 	reader->streak -= (int64_t)enabled;
-	if (-reader->streak >= ZEN_STREAK_TURNS * (int64_t)s->before->turn_ns)
+	if (-reader->streak >= ZEN_STARVED_SLICES * (int64_t)s->before->slice_ns)
 		return ZEN_ESTIMATED | ZEN_STARVED;
-	return doubts | (is_crowded(s, (uint64_t)-reader->streak, 0, 0) ? ZEN_CROWDED : 0);
+	return causes | (is_crowded(s, (uint64_t)-reader->streak, 0, 0) ? ZEN_CROWDED : 0);
 }
 
 /* Returns whether any counter may have wrapped, stuck or gone back. */
@@ -208,33 +205,34 @@ static bool subtract(const struct step *s)
 static unsigned update(const struct step *s, uint64_t least_ns)
 {
 	struct zen_reader *reader = s->reader;
-	uint64_t turn_ns = s->before->turn_ns, *enabled = &s->word[ZEN_WORD_ENABLED];
-	unsigned doubts = 0;
+	uint64_t slice_ns = s->before->slice_ns, *enabled = &s->word[ZEN_WORD_ENABLED];
+	unsigned causes = 0;
 
 	if (!s->word[ZEN_WORD_COUNT] || reader->lost)
 		return ZEN_ESTIMATED | lose(s);
 	if (subtract(s))
-		doubts = mend_counts(s);
+		causes = mend_counts(s);
 	reader->moved |= *enabled != 0;
 	if (*enabled && *enabled >= least_ns) {
 		reader->lag = 0;
 		reader->frozen = false;
 	} else {
-		doubts |= mend_time(s);
+		causes |= mend_time(s);
 	}
 
-	if (reader->window_enabled >= WINDOW_TURNS * turn_ns)
+	if (reader->window_enabled >= WINDOW_TURNS * slice_ns)
 		reader->window_enabled = reader->window_running = 0;
 	reader->window_enabled += *enabled;
 	reader->window_running += s->word[ZEN_WORD_RUNNING];
 	if (s->word[ZEN_WORD_RUNNING] < *enabled) {
 		unsigned share = watch_share(s);
 
-		return doubts | (share & ~zen_doubts_implied(doubts));
+		return causes | (share & ~zen_causes_implied(causes));
 	}
 	if (*enabled)
 		reader->streak = (reader->streak > 0 ? reader->streak : 0) + (int64_t)*enabled;
-	return doubts || reader->streak < ZEN_STREAK_TURNS * (int64_t)turn_ns ? doubts : ZEN_CALM;
+	return causes || reader->streak < ZEN_STARVED_SLICES * (int64_t)slice_ns ? causes
+										 : ZEN_CALM;
 }
 
 /* Every group saw the time between two snapshots, but for the clocks' drift. */
@@ -283,10 +281,10 @@ bool zen_readers_update(struct zen_readers *readers, struct zen_snapshot *snapsh
 				     .base = readers->base + at,
 				     .before = readers,
 				     .now = snapshot };
-		unsigned doubts = update(&step, least_ns);
+		unsigned causes = update(&step, least_ns);
 
-		step.word[ZEN_WORD_DOUBTS] = doubts;
-		calm &= doubts;
+		step.word[ZEN_WORD_CAUSES] = causes;
+		calm &= causes;
 		at += ZEN_WORD_VALUES + step.group->count;
 	}
 	readers->began = snapshot->began;
@@ -316,7 +314,7 @@ bool zen_readers_finish(struct zen_readers *readers, const struct zen_snapshot *
 {
 	/* A group whose whole domain went offline while it was idle looks starved, and stays so. */
 	for (size_t i = 0; i < snapshot->groups; i++)
-		if (-readers->reader[i].streak >= ZEN_STREAK_TURNS * (int64_t)readers->turn_ns)
+		if (-readers->reader[i].streak >= ZEN_STARVED_SLICES * (int64_t)readers->slice_ns)
 			zen_group_retire(snapshot->group[i]);
 
 	for (int ms = 0; any_lags(readers, snapshot); ms++) {

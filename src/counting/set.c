@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* A set's life: making, planning, starting and stopping it. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "set.h"
+#include "counting/set.h"
 
 #include <stdlib.h>
 
-#include "../base/critical.h"
-#include "../events/describe.h"
-#include "../events/via.h"
-#include "process.h"
-#include "set_state.h"
+#include "base/critical.h"
+#include "events/describe.h"
+#include "events/via.h"
+#include "counting/process.h"
+#include "counting/set_state.h"
 
 struct zen_set *zen_set_new(const struct zen_machine *machine,
 			    const struct zen_request *const *request, size_t count)
@@ -30,11 +27,11 @@ struct zen_set *zen_set_new(const struct zen_machine *machine,
 		if (!sum->request)
 			continue;
 		if (zen_request_unconfirmed(sum->request, machine, why))
-			sum->own_doubts |= ZEN_UNCONFIRMED;
+			sum->own_causes |= ZEN_UNCONFIRMED;
 		if (zen_via_is_disputed(sum->request, machine))
-			sum->own_doubts |= ZEN_DISPUTED;
+			sum->own_causes |= ZEN_DISPUTED;
 		if (sum->request->blank)
-			sum->own_doubts |= ZEN_BLANK;
+			sum->own_causes |= ZEN_BLANK;
 		if (set->grain_ns > sum->request->grain_ns)
 			set->grain_ns = sum->request->grain_ns;
 	}
@@ -217,13 +214,13 @@ static unsigned remedies_for(struct zen_set *set)
 
 static void begin_run(struct zen_set *set)
 {
-	unsigned doubts = set->claims.doubts;
+	unsigned causes = set->claims.causes;
 
 	for_each_sum(sum, set) {
-		zen_sum_start(sum, set->lease.readers.turn_ns);
-		doubts |= sum->doubts;
+		zen_sum_start(sum, set->lease.readers.slice_ns);
+		causes |= sum->causes;
 	}
-	set->doubts = doubts;
+	set->causes = causes;
 	set->remedies = remedies_for(set);
 	zen_set_begin_reading(set);
 	set->epoch = zen_process_epoch();
@@ -238,7 +235,7 @@ enum zen_status zen_set_start(struct zen_set *set, int attached, struct zen_erro
 	zen_critical_enter(&saved);
 	set->reusable = set->reusable && set->attached == attached;
 	set->attached = attached;
-	set->claims.doubts = 0;
+	set->claims.causes = 0;
 	status = start_lease(set, err);
 	if (status) {
 		set->reusable = false;
@@ -255,9 +252,9 @@ enum zen_status zen_set_start(struct zen_set *set, int attached, struct zen_erro
 static void judge_run(struct zen_set *set)
 {
 	if (zen_readers_finish(&set->lease.readers, &set->lease.snapshot))
-		set->doubts |= ZEN_FROZEN;
+		set->causes |= ZEN_FROZEN;
 	for_each_sum(sum, set)
-		set->doubts |= zen_sum_value(sum).doubts;
+		set->causes |= zen_sum_value(sum).causes;
 }
 
 bool zen_set_stop(struct zen_set *set)
@@ -273,15 +270,15 @@ bool zen_set_stop(struct zen_set *set)
 		set->running = false;
 		zen_lease_stop(&set->lease);
 		release_claims(set);
-		set->doubts |= set->claims.doubts & ZEN_CLAIMS_REMOVED;
+		set->causes |= set->claims.causes & ZEN_CLAIMS_REMOVED;
 	}
 	zen_critical_leave(&saved);
 	return behind;
 }
 
-unsigned zen_set_doubts(const struct zen_set *set)
+unsigned zen_set_causes(const struct zen_set *set)
 {
-	return zen_peek(set->doubts);
+	return zen_peek(set->causes);
 }
 
 unsigned zen_set_remedies(const struct zen_set *set)

@@ -4,11 +4,11 @@
  * set belongs to one thread at a time, and to that thread's signal handlers. No call is a
  * cancellation point, and no signal handler finds a set half changed.
  */
-#ifndef ZEN_SET_H
-#define ZEN_SET_H
+#ifndef ZEN_COUNTING_SET_H
+#define ZEN_COUNTING_SET_H
 
-#include "../events/request.h"
-#include "doubt.h"
+#include "events/request.h"
+#include "counting/cause.h"
 
 struct zen_set;
 
@@ -16,8 +16,8 @@ struct zen_set;
 struct zen_value {
 	long long count;	    /* or the time, if the request has :time */
 	long long enabled, running; /* nanoseconds, as a mean over its counters */
-	unsigned doubts;	    /* those of no turn, nothing seen and lopsided can pass */
-	unsigned recent_doubts;	    /* about the interval since the read before */
+	unsigned causes;	    /* those of no turn, nothing seen and lopsided can pass */
+	unsigned recent_causes;	    /* about the interval since the read before */
 };
 
 /*
@@ -44,12 +44,12 @@ enum zen_status zen_set_start(struct zen_set *set, int attached, struct zen_erro
 bool zen_set_stop(struct zen_set *set);
 
 /* The doubts of all its events since the start, and the remedies that it does not yet follow. */
-unsigned zen_set_doubts(const struct zen_set *set);
+unsigned zen_set_causes(const struct zen_set *set);
 unsigned zen_set_remedies(const struct zen_set *set);
 
 /*
  * The rest cannot fail, take no lock and allocate nothing. A stopped set keeps its last values.
- * Those that return something return zen_set_doubts().
+ * Those that return something return zen_set_causes().
  */
 
 /* Gives each event's value since the start or the last reset. Only this one heeds :grain. */

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Reading and resetting a set, each as cheaply as is safe. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <errno.h>
 
-#include "../base/clock.h"
-#include "../base/critical.h"
-#include "process.h"
-#include "set_state.h"
+#include "base/clock.h"
+#include "base/critical.h"
+#include "counting/process.h"
+#include "counting/set_state.h"
 
 #define LEAST_REUSE_NS 10000u
 
@@ -57,7 +54,7 @@ static void count_interval(struct zen_set *set, bool unwanted)
 	const struct zen_snapshot *snapshot = &lease->snapshot;
 	bool calm = zen_lease_read(lease), quick = calm && snapshot->began < set->learn_at;
 	uint64_t cost_ns = snapshot->ended - snapshot->began, reuse_ns;
-	unsigned doubts = 0;
+	unsigned causes = 0;
 
 	for_each_sum(sum, set) {
 		struct zen_estimator *estimator = &sum->estimator;
@@ -67,12 +64,12 @@ static void count_interval(struct zen_set *set, bool unwanted)
 			continue;
 		gain = quick ? zen_estimate_calm(estimator, snapshot->word)
 			     : zen_estimate(estimator, snapshot->word, unwanted);
-		doubts |= zen_sum_add(sum, &gain);
+		causes |= zen_sum_add(sum, &gain);
 	}
-	if (doubts & ~zen_peek(set->doubts))
-		set->doubts |= doubts;
+	if (causes & ~zen_peek(set->causes))
+		set->causes |= causes;
 	if (!quick && snapshot->word[ZEN_WORD_RUNNING])
-		set->learn_at = snapshot->began + lease->readers.turn_ns;
+		set->learn_at = snapshot->began + lease->readers.slice_ns;
 	zen_poke(set->glance_until, calm && can_glance(set) ? set->learn_at : 0);
 
 	/* The lesser of two costs, as a thread can lose its CPU in the middle of one snapshot. */
@@ -90,11 +87,11 @@ static void refresh(struct zen_set *set, bool unwanted)
 	if (!zen_peek(set->running))
 		return;
 	if (set->epoch != zen_process_epoch()) {
-		set->doubts |= ZEN_INHERITED;
+		set->causes |= ZEN_INHERITED;
 		return;
 	}
-	if (zen_peek(set->claims.doubts))
-		set->doubts |= set->claims.doubts;
+	if (zen_peek(set->claims.causes))
+		set->causes |= set->claims.causes;
 	if (!set->lease.snapshot.groups ||
 	    atomic_exchange_explicit(&set->busy, true, memory_order_acquire))
 		return;
@@ -126,7 +123,7 @@ static unsigned show(struct zen_set *set, long long *value, uint64_t now, bool b
 	for_each_sum(sum, set)
 		*value++ = zen_sum_show(sum, zen_sum_latest(sum));
 	note_shown(set, now, behind);
-	return zen_set_doubts(set);
+	return zen_set_causes(set);
 }
 
 /*
@@ -173,7 +170,7 @@ static bool glance(struct zen_set *set, long long *value)
 unsigned zen_set_read(struct zen_set *set, long long *value)
 {
 	struct zen_critical saved;
-	unsigned doubts;
+	unsigned causes;
 
 	if (set->grain_ns) {
 		uint64_t now = zen_now();
@@ -182,7 +179,7 @@ unsigned zen_set_read(struct zen_set *set, long long *value)
 			return show(set, value, now, true);
 	}
 	if (zen_peek(set->glance_until) && glance(set, value))
-		return zen_set_doubts(set);
+		return zen_set_causes(set);
 
 	/* A thread that lost all its :once claims has nothing to read. */
 	if (!set->lease.snapshot.groups) {
@@ -191,63 +188,63 @@ unsigned zen_set_read(struct zen_set *set, long long *value)
 	}
 	zen_critical_enter(&saved);
 	refresh(set, false);
-	doubts = show(set, value, zen_now(), false);
+	causes = show(set, value, zen_now(), false);
 	zen_critical_leave(&saved);
-	return doubts;
+	return causes;
 }
 
 unsigned zen_set_reset(struct zen_set *set)
 {
 	uint64_t shown_at = zen_peek(set->shown_at);
 	struct zen_critical saved;
-	unsigned doubts;
+	unsigned causes;
 
 	if (!set->lease.snapshot.groups ||
 	    (shown_at && zen_now() - shown_at < zen_peek(set->reuse_ns))) {
 		note_change(set);
 		for_each_sum(sum, set)
 			zen_sum_reset(sum, true);
-		return zen_set_doubts(set);
+		return zen_set_causes(set);
 	}
 	zen_critical_enter(&saved);
 	refresh(set, true);
 	for_each_sum(sum, set)
 		zen_sum_reset(sum, false);
 	zen_poke(set->shown_at, 0);
-	doubts = zen_set_doubts(set);
+	causes = zen_set_causes(set);
 	zen_critical_leave(&saved);
-	return doubts;
+	return causes;
 }
 
 unsigned zen_set_read_totals(struct zen_set *set, long long *total)
 {
 	struct zen_critical saved;
-	unsigned doubts;
+	unsigned causes;
 
 	zen_critical_enter(&saved);
 	refresh(set, false);
 	for_each_sum(sum, set)
 		*total++ = zen_sum_total(sum);
-	doubts = zen_set_doubts(set);
+	causes = zen_set_causes(set);
 	zen_critical_leave(&saved);
-	return doubts;
+	return causes;
 }
 
 unsigned zen_set_read_values(struct zen_set *set, struct zen_value *value)
 {
 	struct zen_critical saved;
-	unsigned doubts, own;
+	unsigned causes, own;
 
 	zen_critical_enter(&saved);
 	refresh(set, false);
-	doubts = zen_set_doubts(set);
-	own = doubts & (ZEN_INHERITED | set->claims.doubts);
+	causes = zen_set_causes(set);
+	own = causes & (ZEN_INHERITED | set->claims.causes);
 	for_each_sum(sum, set) {
 		*value = zen_sum_value(sum);
-		value->doubts |= own;
-		value++->recent_doubts |= own;
-		sum->recent_doubts = 0;
+		value->causes |= own;
+		value++->recent_causes |= own;
+		sum->recent_causes = 0;
 	}
 	zen_critical_leave(&saved);
-	return doubts;
+	return causes;
 }

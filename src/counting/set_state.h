@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The inside of a set, shared by set.c and set_read.c. */
-#ifndef ZEN_SET_STATE_H
-#define ZEN_SET_STATE_H
+#ifndef ZEN_COUNTING_SET_STATE_H
+#define ZEN_COUNTING_SET_STATE_H
 
-#include "claim.h"
-#include "lease.h"
-#include "sum.h"
+#include "counting/claim.h"
+#include "counting/lease.h"
+#include "counting/sum.h"
 
 struct zen_set {
 	const struct zen_machine *machine;
@@ -18,7 +18,7 @@ struct zen_set {
 	uint64_t grain_ns; /* the least of its events' */
 	atomic_bool running;
 	atomic_bool busy; /* a sampling thread may read it while another does */
-	atomic_uint doubts;
+	atomic_uint causes;
 
 	uint64_t learn_at; /* until when calm intervals have nothing to teach the estimators */
 	uint64_t cost_ns;  /* of the last snapshot */

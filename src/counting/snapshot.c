@@ -7,10 +7,7 @@
  * stalls is replaced, and may later write over its successor's words. A checksum shows that, and
  * ties the words to their number, so the worst that can happen is a read of one's own.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "snapshot.h"
+#include "counting/snapshot.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -18,8 +15,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "../base/clock.h"
-#include "../service/protocol.h"
+#include "base/clock.h"
+#include "backend/protocol.h"
 
 #define SLOT_BYTES 16384
 #define SLOTS (ZEN_SHARED_BYTES / SLOT_BYTES)

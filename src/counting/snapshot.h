@@ -6,10 +6,10 @@
  *
  * Taking one is no cancellation point, takes no lock, allocates nothing, and may be cut short.
  */
-#ifndef ZEN_SNAPSHOT_H
-#define ZEN_SNAPSHOT_H
+#ifndef ZEN_COUNTING_SNAPSHOT_H
+#define ZEN_COUNTING_SNAPSHOT_H
 
-#include "group.h"
+#include "counting/group.h"
 
 /* The words of one group's reading, as read() gives them. */
 enum {

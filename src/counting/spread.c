@@ -4,11 +4,11 @@
  * the rates differ by chance, so a difference counts only as far as it stands out from the samples'
  * own scatter. Squares are compared, as libpapi does not link libm.
  */
-#include "spread.h"
+#include "counting/spread.h"
 
 #include <stdlib.h>
 
-#include "doubt.h"
+#include "counting/cause.h"
 
 #define SAMPLE_TURNS 4	 /* of each portion */
 #define LOPSIDED_TURNS 8 /* likewise */
@@ -124,10 +124,10 @@ static bool weigh(struct zen_spread *spread)
 
 static unsigned take_sample(struct zen_spread *spread, double total)
 {
-	unsigned doubts = 0;
+	unsigned causes = 0;
 
 	if (has_changed(spread, total)) {
-		doubts = spread->uneven ? ZEN_UNEVEN : 0;
+		causes = spread->uneven ? ZEN_UNEVEN : 0;
 		spread->uneven = false;
 		spread->samples = spread->merit = 0;
 		for_each_weight(s, spread)
@@ -136,21 +136,21 @@ static unsigned take_sample(struct zen_spread *spread, double total)
 	add_sample(spread, total);
 	if (weigh(spread) && !spread->uneven) {
 		spread->uneven = true;
-		doubts = ZEN_UNEVEN;
+		causes = ZEN_UNEVEN;
 		for (size_t i = 0; i < spread->portions; i++)
-			doubts |= zen_spread_trusts(spread, i) ? 0 : ZEN_LOPSIDED;
+			causes |= zen_spread_trusts(spread, i) ? 0 : ZEN_LOPSIDED;
 	}
-	return doubts;
+	return causes;
 }
 
 /* Bursts that keep step with the turns look just like a steady load on some of the channels. */
-bool zen_spread_is_lopsided(const struct zen_spread *spread, double turn_ns)
+bool zen_spread_is_lopsided(const struct zen_spread *spread, double slice_ns)
 {
 	double total = 0, count = 0;
 	bool lopsided = false;
 
 	for (size_t i = 0; i < spread->portions; i++) {
-		if (spread->of[i].watched.running < LOPSIDED_TURNS * turn_ns)
+		if (spread->of[i].watched.running < LOPSIDED_TURNS * slice_ns)
 			return false;
 		total += spread->of[i].watched.count / spread->of[i].watched.running;
 		count += spread->of[i].watched.count;
@@ -169,7 +169,7 @@ void zen_spread_watch_anew(struct zen_spread *spread)
 	spread->short_count = 0;
 }
 
-unsigned zen_spread_watch(struct zen_spread *spread, const struct zen_slice *slice, double turn_ns)
+unsigned zen_spread_watch(struct zen_spread *spread, const struct zen_slice *slice, double slice_ns)
 {
 	bool lopsided;
 
@@ -178,9 +178,9 @@ unsigned zen_spread_watch(struct zen_spread *spread, const struct zen_slice *sli
 		s->watched.enabled += slice->enabled;
 		s->watched.running += slice++->running;
 	}
-	if (spread->of->watched.enabled < WATCH_TURNS * turn_ns)
+	if (spread->of->watched.enabled < WATCH_TURNS * slice_ns)
 		return 0;
-	lopsided = zen_spread_is_lopsided(spread, turn_ns);
+	lopsided = zen_spread_is_lopsided(spread, slice_ns);
 	zen_spread_watch_anew(spread);
 	return lopsided ? ZEN_LOPSIDED : 0;
 }
@@ -215,9 +215,9 @@ static void compare(struct zen_spread *spread, const struct zen_slice *slice)
 	spread->merit = fade(spread->merit, KEEP) + merit;
 }
 
-unsigned zen_spread_learn(struct zen_spread *spread, const struct zen_slice *slice, double turn_ns)
+unsigned zen_spread_learn(struct zen_spread *spread, const struct zen_slice *slice, double slice_ns)
 {
-	unsigned doubts = 0;
+	unsigned causes = 0;
 	bool whole = true;
 	double total = 0;
 
@@ -226,16 +226,16 @@ unsigned zen_spread_learn(struct zen_spread *spread, const struct zen_slice *sli
 		spread->short_count += slice->count;
 		s->count += slice->count;
 		s->running += slice++->running;
-		whole &= s->running >= SAMPLE_TURNS * turn_ns;
+		whole &= s->running >= SAMPLE_TURNS * slice_ns;
 	}
 	if (!whole)
-		return doubts;
+		return causes;
 
 	for_each_weight(s, spread)
 		total += s->count / s->running;
 	if (total > 0)
-		doubts |= take_sample(spread, total);
+		causes |= take_sample(spread, total);
 	for_each_weight(s, spread)
 		s->count = s->running = 0;
-	return doubts;
+	return causes;
 }

@@ -3,8 +3,8 @@
  * How a pool's traffic is spread over its portions, which take turns on the counters. It is taken
  * to be even until the run shows otherwise. docs/accuracy.md gives the method.
  */
-#ifndef ZEN_SPREAD_H
-#define ZEN_SPREAD_H
+#ifndef ZEN_COUNTING_SPREAD_H
+#define ZEN_COUNTING_SPREAD_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -43,16 +43,18 @@ struct zen_spread *zen_spread_new(size_t portions);
  * elsewhere. Returns ZEN_UNEVEN if the weights in use turn out to have been wrong, and ZEN_LOPSIDED
  * too if some portion sees almost nothing.
  */
-unsigned zen_spread_learn(struct zen_spread *spread, const struct zen_slice *slice, double turn_ns);
+unsigned zen_spread_learn(struct zen_spread *spread, const struct zen_slice *slice,
+			  double slice_ns);
 
 /* Notes a long interval's slices. Once a second or so, returns ZEN_LOPSIDED if that is so. */
-unsigned zen_spread_watch(struct zen_spread *spread, const struct zen_slice *slice, double turn_ns);
+unsigned zen_spread_watch(struct zen_spread *spread, const struct zen_slice *slice,
+			  double slice_ns);
 
 /* Forgets what has been noted. */
 void zen_spread_watch_anew(struct zen_spread *spread);
 
 /* Whether what has been noted is lopsided, and enough to tell and to matter. */
-bool zen_spread_is_lopsided(const struct zen_spread *spread, double turn_ns);
+bool zen_spread_is_lopsided(const struct zen_spread *spread, double slice_ns);
 
 /* Whether portion @index has enough of the traffic to stand in for the rest. */
 static inline bool zen_spread_trusts(const struct zen_spread *spread, size_t index)

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "sum.h"
+#include "counting/sum.h"
 
 #define TOP ((uint64_t)INT64_MAX)
 
-void zen_sum_start(struct zen_sum *sum, uint64_t turn_ns)
+void zen_sum_start(struct zen_sum *sum, uint64_t slice_ns)
 {
 	*sum = (struct zen_sum){ .request = sum->request,
 				 .estimator = sum->estimator,
-				 .own_doubts = sum->own_doubts,
-				 .doubts = sum->own_doubts,
+				 .own_causes = sum->own_causes,
+				 .causes = sum->own_causes,
 				 .fraction = 0.5 };
-	zen_estimator_start(&sum->estimator, turn_ns);
+	zen_estimator_start(&sum->estimator, slice_ns);
 }
 
 static bool is_time(const struct zen_sum *sum)
@@ -80,7 +80,7 @@ bool zen_sum_glance(const struct zen_sum *sum, const struct zen_gain *gain, uint
 unsigned zen_sum_add(struct zen_sum *sum, const struct zen_gain *gain)
 {
 	uint64_t total = zen_peek(sum->total), step = step_of(sum, gain);
-	unsigned doubts = gain->doubts;
+	unsigned causes = gain->causes;
 
 	sum->enabled += gain->enabled;
 	sum->running += gain->running;
@@ -89,12 +89,12 @@ unsigned zen_sum_add(struct zen_sum *sum, const struct zen_gain *gain)
 	sum->total_capped |= (step | (total + step)) > TOP;
 	if (zen_peek(sum->capped) || (step | (total + step - zen_peek(sum->origin))) > TOP) {
 		zen_poke(sum->capped, true);
-		doubts |= ZEN_CAPPED;
+		causes |= ZEN_CAPPED;
 	}
 	zen_poke(sum->total, total + step);
-	sum->recent_doubts |= doubts;
-	sum->doubts |= doubts;
-	return doubts;
+	sum->recent_causes |= causes;
+	sum->causes |= causes;
+	return causes;
 }
 
 long long zen_sum_show(struct zen_sum *sum, uint64_t total)
@@ -129,18 +129,18 @@ struct zen_value zen_sum_value(const struct zen_sum *sum)
 		.count = zen_sum_total(sum),
 		.enabled = (long long)(sum->enabled / terms),
 		.running = (long long)(sum->running / terms),
-		.doubts = sum->doubts & ~(unsigned)ZEN_NO_TURN,
-		.recent_doubts = sum->recent_doubts | sum->own_doubts,
+		.causes = sum->causes & ~(unsigned)ZEN_NO_TURN,
+		.recent_causes = sum->recent_causes | sum->own_causes,
 	};
-	unsigned passing = zen_estimator_doubts(&sum->estimator);
+	unsigned passing = zen_estimator_causes(&sum->estimator);
 
 	if (!sum->counted && sum->unwatched / terms > ZEN_INSTANT_NS)
 		passing |= ZEN_NOTHING_SEEN;
 	if (sum->total_capped)
 		passing |= ZEN_CAPPED;
-	value.doubts |= passing;
-	value.recent_doubts |= passing;
+	value.causes |= passing;
+	value.recent_causes |= passing;
 	if (value.running && value.running < value.enabled / 100 * ZEN_LOW_SHARE_PERCENT)
-		value.doubts |= ZEN_LOW_SHARE;
+		value.causes |= ZEN_LOW_SHARE;
 	return value;
 }

@@ -1,22 +1,22 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* One event's value and health, from a start on. Nothing here locks or allocates. */
-#ifndef ZEN_SUM_H
-#define ZEN_SUM_H
+#ifndef ZEN_COUNTING_SUM_H
+#define ZEN_COUNTING_SUM_H
 
-#include "../base/relaxed.h"
-#include "estimate.h"
-#include "set.h"
+#include "base/relaxed.h"
+#include "counting/estimate.h"
+#include "counting/set.h"
 
 struct zen_sum {
 	const struct zen_request *request; /* NULL for a gap */
 	struct zen_estimator estimator;
-	unsigned own_doubts; /* the doubts that the request itself has */
+	unsigned own_causes; /* the doubts that the request itself has */
 
 	uint64_t enabled, running; /* summed over its terms */
 	uint64_t unwatched; /* of that, the time off the counters since a start or a fresh reset */
 	bool counted;	    /* or estimated anything at all, since then */
 	double fraction;    /* of the estimates, not yet in the total */
-	unsigned doubts, recent_doubts;
+	unsigned causes, recent_causes;
 	bool total_capped; /* the total has passed 2^63 - 1 */
 
 	/*
@@ -29,7 +29,7 @@ struct zen_sum {
 	atomic_bool capped;	 /* it has gained more than 2^63 - 1 since then */
 };
 
-void zen_sum_start(struct zen_sum *sum, uint64_t turn_ns);
+void zen_sum_start(struct zen_sum *sum, uint64_t slice_ns);
 
 /* Adds an interval, and returns its doubts. */
 unsigned zen_sum_add(struct zen_sum *sum, const struct zen_gain *gain);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "catalog.h"
+#include "events/catalog.h"
 
 #include <string.h>
 
-#include "../base/text.h"
+#include "base/text.h"
 
 /* One row of a table, as it applies to a processor: the first of @count like events. */
 struct row {
@@ -89,13 +89,13 @@ const struct zen_error *zen_component_fault(const struct zen_machine *machine,
 	return fault;
 }
 
-void zen_expand(char *buf, size_t size, const char *pattern, unsigned instance)
+void zen_expand(char *buf, size_t size, const char *pattern, unsigned nth)
 {
 	const char *mark;
 
 	buf[0] = '\0';
 	for (; (mark = strchr(pattern, '#')); pattern = mark + 1)
-		zen_append(buf, size, "%.*s%u", (int)(mark - pattern), pattern, instance);
+		zen_append(buf, size, "%.*s%u", (int)(mark - pattern), pattern, nth);
 	zen_append(buf, size, "%s", pattern);
 }
 
@@ -141,7 +141,7 @@ static struct row series_row(enum zen_kind kind, const struct zen_series *s)
 		.count = s->run.count,
 		.event = { .unit_id = ZEN_UNIT_EVENTS,
 			   .text = s->text,
-			   .instance = s->first,
+			   .nth = s->first,
 			   .channel_of = s->channel_of,
 			   .sources = 1,
 			   .source[0] = { .kind = kind, .weight = 1, .run[0] = s->run } },
@@ -200,14 +200,14 @@ static bool match(const struct row *row, void *arg)
 
 		if (!s->name && s->passed != s->index)
 			continue;
-		zen_expand(name, sizeof(name), row->name, row->event.instance + i);
+		zen_expand(name, sizeof(name), row->name, row->event.nth + i);
 		if (s->name && !zen_same_word(s->name, name))
 			continue;
 
 		*s->event = row->event;
 		memcpy(s->event->name, name, sizeof(name));
 		s->event->index = s->passed;
-		s->event->instance += i;
+		s->event->nth += i;
 		run->event = (uint16_t)(run->event + i * ZEN_INSTANCE_STRIDE);
 		return true;
 	}

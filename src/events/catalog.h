@@ -3,10 +3,10 @@
  * The events of a processor, drawn from the tables. This needs no machine: whether a kernel can
  * count one of them is for zen_request_parse() to say.
  */
-#ifndef ZEN_CATALOG_H
-#define ZEN_CATALOG_H
+#ifndef ZEN_EVENTS_CATALOG_H
+#define ZEN_EVENTS_CATALOG_H
 
-#include "tables.h"
+#include "events/tables.h"
 
 enum zen_component {
 	ZEN_AMD_L3,
@@ -23,8 +23,8 @@ struct zen_event {
 	enum zen_quantity quantity;
 	enum zen_unit unit_id;
 	const char *unit; /* its name */
-	const char *text; /* a # stands for @instance */
-	unsigned instance;
+	const char *text; /* a # stands for @nth */
+	unsigned nth;
 	enum zen_part part;
 	enum zen_quantity channel_of; /* see struct zen_series */
 	bool portable;
@@ -67,7 +67,7 @@ bool zen_catalog_find(const struct zen_model *model, enum zen_component componen
 unsigned zen_catalog_count(const struct zen_model *model, enum zen_component component,
 			   unsigned kinds);
 
-/* Copies @pattern to @buf with @instance in place of each #. */
-void zen_expand(char *buf, size_t size, const char *pattern, unsigned instance);
+/* Copies @pattern to @buf with @nth in place of each #. */
+void zen_expand(char *buf, size_t size, const char *pattern, unsigned nth);
 
 #endif

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "describe.h"
+#include "events/describe.h"
 
 #include <string.h>
 
-#include "../base/text.h"
-#include "via.h"
+#include "base/text.h"
+#include "events/via.h"
 
 void zen_describe_event(char *buf, size_t size, const struct zen_event *event)
 {
 	size_t used = strlen(buf);
 
-	zen_expand(buf + used, size - used, event->text, event->instance);
+	zen_expand(buf + used, size - used, event->text, event->nth);
 }
 
 void zen_describe_formula(char *buf, size_t size, const struct zen_formula *formula)
@@ -36,8 +36,8 @@ static bool may_hide_die(const struct zen_machine *machine, const struct zen_pmu
 {
 	const struct zen_model *model = &machine->processor.known;
 
-	return model->generation == ZEN_6 && model->server && pmu->banks &&
-	       pmu->bank[pmu->banks - 1].domain < machine->topology.sockets;
+	return model->generation == ZEN_6 && model->server && pmu->instances &&
+	       pmu->instance[pmu->instances - 1].domain < machine->topology.sockets;
 }
 
 size_t zen_request_unconfirmed(const struct zen_request *request, const struct zen_machine *machine,
@@ -76,8 +76,8 @@ size_t zen_request_unconfirmed(const struct zen_request *request, const struct z
 	return count;
 }
 
-void zen_describe_doubts(char *buf, size_t size, const struct zen_request *request,
-			 const struct zen_machine *machine)
+void zen_describe_unconfirmed(char *buf, size_t size, const struct zen_request *request,
+			      const struct zen_machine *machine)
 {
 	const char *why[ZEN_MAX_UNCONFIRMED];
 	size_t count = zen_request_unconfirmed(request, machine, why);
@@ -119,7 +119,7 @@ void zen_describe(char *buf, size_t size, const struct zen_request *request,
 		   counters[request->formula.kind]);
 	describe_scope(buf, size, request);
 	zen_append(buf, size, ".");
-	zen_describe_doubts(buf, size, request, machine);
+	zen_describe_unconfirmed(buf, size, request, machine);
 }
 
 enum zen_unit zen_request_unit_id(const struct zen_request *request)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* What an event means, in words. Each function appends to the string in @buf, as far as it fits. */
-#ifndef ZEN_DESCRIBE_H
-#define ZEN_DESCRIBE_H
+#ifndef ZEN_EVENTS_DESCRIBE_H
+#define ZEN_EVENTS_DESCRIBE_H
 
-#include "request.h"
+#include "events/request.h"
 
 /* The event's own sentences, with no word on any machine. */
 void zen_describe_event(char *buf, size_t size, const struct zen_event *event);
@@ -21,8 +21,8 @@ size_t zen_request_unconfirmed(const struct zen_request *request, const struct z
 			       const char *why[ZEN_MAX_UNCONFIRMED]);
 
 /* " Unconfirmed: " and each of those. */
-void zen_describe_doubts(char *buf, size_t size, const struct zen_request *request,
-			 const struct zen_machine *machine);
+void zen_describe_unconfirmed(char *buf, size_t size, const struct zen_request *request,
+			      const struct zen_machine *machine);
 
 /* The whole description: what is counted, by which PMU, where, and what is unconfirmed. */
 void zen_describe(char *buf, size_t size, const struct zen_request *request,

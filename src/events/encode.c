@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "encode.h"
+#include "events/encode.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "../base/text.h"
+#include "base/text.h"
 
 #define SAMPLED_SLICE 3
 
@@ -224,7 +224,7 @@ enum zen_status zen_encode_extra(struct zen_request *request, const struct zen_m
 }
 
 struct zen_config zen_encode(const struct zen_request *request, const struct zen_machine *machine,
-			     const struct zen_run *run, unsigned instance)
+			     const struct zen_run *run, unsigned nth)
 {
 	enum zen_kind kind = request->formula.kind;
 	const struct zen_format *format = &machine->pmu[kind].format;
@@ -232,7 +232,7 @@ struct zen_config zen_encode(const struct zen_request *request, const struct zen
 
 	if (!request->event.raw)
 		zen_field_put(zen_format_find(format, "event"), &config,
-			      run->event + instance * ZEN_INSTANCE_STRIDE);
+			      run->event + nth * ZEN_INSTANCE_STRIDE);
 	if (run->mask)
 		zen_field_put(zen_format_find(format, zen_mask_name(kind)), &config, run->mask);
 	return config;

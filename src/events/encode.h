@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* From a formula's event and mask, and the user's format fields, to perf_event_attr's bits. */
-#ifndef ZEN_ENCODE_H
-#define ZEN_ENCODE_H
+#ifndef ZEN_EVENTS_ENCODE_H
+#define ZEN_EVENTS_ENCODE_H
 
-#include "request.h"
+#include "events/request.h"
 
 /* Format fields given as qualifiers. */
 struct zen_given {
@@ -28,8 +28,8 @@ enum zen_status zen_encode_extra(struct zen_request *request, const struct zen_m
 /* Whether the filter fields in @config, as zen_encode() gave it, leave out part of an L3 domain. */
 bool zen_filter_narrows(const struct zen_format *format, const struct zen_config *config);
 
-/* The whole configuration for instance @instance of @run, which is one of @request's. */
+/* The whole configuration for instance @nth of @run, which is one of @request's. */
 struct zen_config zen_encode(const struct zen_request *request, const struct zen_machine *machine,
-			     const struct zen_run *run, unsigned instance);
+			     const struct zen_run *run, unsigned nth);
 
 #endif

@@ -9,6 +9,8 @@ zen_core_sources += \
 	src/events/encode.h \
 	src/events/name.c \
 	src/events/name.h \
+	src/events/own_formula.c \
+	src/events/own_formula.h \
 	src/events/qualifier.c \
 	src/events/qualifier.h \
 	src/events/qualifier_parse.c \

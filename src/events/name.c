@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "name.h"
+#include "events/name.h"
 
 #include <string.h>
 
-#include "../base/text.h"
+#include "base/text.h"
 
 enum zen_status zen_name_split(struct zen_name *name, const char *text, struct zen_error *err)
 {

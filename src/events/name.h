@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The syntax of a name, EVENT[:key[=value]]..., apart from what any word in it means. */
-#ifndef ZEN_NAME_H
-#define ZEN_NAME_H
+#ifndef ZEN_EVENTS_NAME_H
+#define ZEN_EVENTS_NAME_H
 
-#include "../base/error.h"
+#include "base/error.h"
 
 #define ZEN_MAX_TYPED 1024 /* characters in a name, as typed */
 #define ZEN_MAX_WORDS 32

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "qualifier.h"
+#include "events/qualifier.h"
 
 #include <string.h>
 
-#include "../base/text.h"
+#include "base/text.h"
 
 /* clang-format off */
 static const struct zen_qualifier own[] = {
@@ -58,7 +58,7 @@ bool zen_qualifier_candidate(struct zen_qualifier *qualifier, const struct zen_r
 	if (index < ZEN_COUNT(own)) {
 		*qualifier = own[index];
 		if (strcmp(example, "cpu=") == 0)
-			zen_append(example, size, "%d", pmu->bank[0].cpu);
+			zen_append(example, size, "%d", pmu->instance[0].cpu);
 		else if (strcmp(example, "via=") == 0)
 			zen_append(example, size, "%s", zen_via_name(request->formula.kind));
 		return true;

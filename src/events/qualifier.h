@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The qualifiers that an event takes, with an example and a description of each, for listings. */
-#ifndef ZEN_QUALIFIER_H
-#define ZEN_QUALIFIER_H
+#ifndef ZEN_EVENTS_QUALIFIER_H
+#define ZEN_EVENTS_QUALIFIER_H
 
-#include "request.h"
-#include "via.h"
+#include "events/request.h"
+#include "events/via.h"
 
 struct zen_qualifier {
 	char example[48]; /* such as "socket=0" */

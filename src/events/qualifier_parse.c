@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "qualifier_parse.h"
+#include "events/qualifier_parse.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "../base/text.h"
-#include "encode.h"
-#include "via.h"
+#include "base/text.h"
+#include "events/encode.h"
+#include "events/via.h"
 
 #define MAX_SPELLING 64
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Reads a name's qualifiers into a request. */
-#ifndef ZEN_QUALIFIER_PARSE_H
-#define ZEN_QUALIFIER_PARSE_H
+#ifndef ZEN_EVENTS_QUALIFIER_PARSE_H
+#define ZEN_EVENTS_QUALIFIER_PARSE_H
 
-#include "name.h"
-#include "request.h"
+#include "events/name.h"
+#include "events/request.h"
 
 /*
  * Fills in all of @request but its event, from the @count qualifiers in @word. Whether the scope

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "request.h"
+#include "events/request.h"
 
-#include "../base/text.h"
-#include "qualifier_parse.h"
-#include "resolve.h"
+#include "base/text.h"
+#include "events/qualifier_parse.h"
+#include "events/resolve.h"
 
 /* Finds the event that @name begins with, and returns how many words it took, or 0. */
 static unsigned find_event(const struct zen_model *model, enum zen_component component,
@@ -123,7 +123,7 @@ bool zen_request_channel(struct zen_request *request, const struct zen_machine *
 
 	for (unsigned i = 0;
 	     zen_catalog_get(&machine->processor.known, ZEN_AMD_DF, i, &request->event); i++)
-		if (event->channel_of == quantity && event->instance == channel)
+		if (event->channel_of == quantity && event->nth == channel)
 			return !complete(request, machine, NULL, 0, &ignored);
 	return false;
 }

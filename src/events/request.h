@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* A name as a user gave it, checked against a surveyed machine: what to count, and where. */
-#ifndef ZEN_REQUEST_H
-#define ZEN_REQUEST_H
+#ifndef ZEN_EVENTS_REQUEST_H
+#define ZEN_EVENTS_REQUEST_H
 
-#include "catalog.h"
+#include "events/catalog.h"
 
 /* PAPI hands a name back in 128 bytes, with "amd_l3:::" before it. */
 #define ZEN_NAME_MAX 119

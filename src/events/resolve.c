@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "resolve.h"
+#include "events/resolve.h"
 
 #include <errno.h>
 #include <sched.h>
 #include <string.h>
 
-#include "../machine/cpuset.h"
-#include "encode.h"
+#include "machine/cpuset.h"
+#include "events/encode.h"
 
 bool zen_request_follows_caller(const struct zen_request *request)
 {
@@ -44,9 +41,9 @@ static enum zen_status refuse_hidden(const struct selector *s)
 
 static void select_shown(const struct selector *s, int socket)
 {
-	for (size_t i = 0; i < s->pmu->banks; i++)
-		if (socket == ZEN_ALL || s->pmu->bank[i].socket == socket)
-			zen_bitmap_set(s->domains, s->pmu->bank[i].domain);
+	for (size_t i = 0; i < s->pmu->instances; i++)
+		if (socket == ZEN_ALL || s->pmu->instance[i].socket == socket)
+			zen_bitmap_set(s->domains, s->pmu->instance[i].domain);
 }
 
 static enum zen_status select_socket(const struct selector *s, int socket)
@@ -67,8 +64,8 @@ static enum zen_status select_ccx(const struct selector *s, int ccx)
 		return zen_fail(s->err, ZEN_EQUALIFIER,
 				"there is no L3 domain %d; they run from 0 to %d", ccx,
 				s->machine->topology.ccxs - 1);
-	for (size_t i = 0; i < s->pmu->banks; i++) {
-		if (s->pmu->bank[i].domain == ccx) {
+	for (size_t i = 0; i < s->pmu->instances; i++) {
+		if (s->pmu->instance[i].domain == ccx) {
 			zen_bitmap_set(s->domains, ccx);
 			return ZEN_OK;
 		}
@@ -153,7 +150,7 @@ enum zen_status zen_resolve_domains(struct zen_bitmap *domains, const struct zen
 
 	memset(domains, 0, sizeof(*domains));
 	status = select_scope(&s, request, caller);
-	if (!status && !zen_resolve_terms(NULL, request, machine, domains))
+	if (!status && !zen_resolve_counters(NULL, request, machine, domains))
 		return zen_fail(
 			err, ZEN_EQUALIFIER, "%s has no %s %d here; they are numbered from 0",
 			zen_kind_name(kind),
@@ -161,27 +158,28 @@ enum zen_status zen_resolve_domains(struct zen_bitmap *domains, const struct zen
 	return status;
 }
 
-size_t zen_resolve_terms(struct zen_term *term, const struct zen_request *request,
-			 const struct zen_machine *machine, const struct zen_bitmap *domains)
+size_t zen_resolve_counters(struct zen_counter *term, const struct zen_request *request,
+			    const struct zen_machine *machine, const struct zen_bitmap *domains)
 {
 	const struct zen_formula *formula = &request->formula;
 	const struct zen_pmu *pmu = &machine->pmu[formula->kind];
 	bool pooled = request->event.part == ZEN_PART_CHANNEL && request->part == ZEN_ALL;
 	size_t count = 0;
 
-	for (const struct zen_bank *bank = pmu->bank; bank < pmu->bank + pmu->banks; bank++) {
-		if (!zen_bitmap_test(domains, bank->domain))
+	for (const struct zen_instance *instance = pmu->instance;
+	     instance < pmu->instance + pmu->instances; instance++) {
+		if (!zen_bitmap_test(domains, instance->domain))
 			continue;
 		for (const struct zen_run *run = formula->run; run < formula->run + ZEN_MAX_RUNS;
 		     run++) {
 			for (unsigned i = 0; i < run->count; i++) {
-				int part = formula->kind == ZEN_UMC ? bank->channel : (int)i;
+				int part = formula->kind == ZEN_UMC ? instance->channel : (int)i;
 
 				if (request->part != ZEN_ALL && request->part != part)
 					continue;
 				if (term)
-					term[count] = (struct zen_term){
-						.bank = bank,
+					term[count] = (struct zen_counter){
+						.instance = instance,
 						.config = zen_encode(request, machine, run, i),
 						.rank = pooled ? i : 0,
 					};

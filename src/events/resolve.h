@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* From a request to its terms: the hardware counters whose weighted sum is its value. */
-#ifndef ZEN_RESOLVE_H
-#define ZEN_RESOLVE_H
+#ifndef ZEN_EVENTS_RESOLVE_H
+#define ZEN_EVENTS_RESOLVE_H
 
-#include "request.h"
+#include "events/request.h"
 
 /* What a scope can depend on, once counting starts. */
 struct zen_caller {
@@ -22,8 +22,8 @@ enum zen_status zen_caller_read(struct zen_caller *caller, const struct zen_requ
 				const struct zen_machine *machine, int attached,
 				struct zen_error *err);
 
-struct zen_term {
-	const struct zen_bank *bank;
+struct zen_counter {
+	const struct zen_instance *instance;
 	struct zen_config config;
 	/*
 	 * The channels of one sum in one fabric carry like traffic, so one can stand in for another
@@ -43,7 +43,7 @@ enum zen_status zen_resolve_domains(struct zen_bitmap *domains, const struct zen
 				    const struct zen_caller *caller, struct zen_error *err);
 
 /* Returns the number of @request's terms in @domains, and stores them unless @term is NULL. */
-size_t zen_resolve_terms(struct zen_term *term, const struct zen_request *request,
-			 const struct zen_machine *machine, const struct zen_bitmap *domains);
+size_t zen_resolve_counters(struct zen_counter *term, const struct zen_request *request,
+			    const struct zen_machine *machine, const struct zen_bitmap *domains);
 
 #endif

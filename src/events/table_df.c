@@ -7,7 +7,7 @@
  * perf repeats Rome's list for Zen 1, but a Zen 1 die has two channels, and LIKWID 5.5.1 has its
  * links where perf has channels 6 and 7. So Zen 1 gets channels 0 and 1, and nothing else.
  */
-#include "tables.h"
+#include "events/tables.h"
 
 #define LOCAL ", within this socket."
 #define REMOTE ", involving the other socket."

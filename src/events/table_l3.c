@@ -6,7 +6,7 @@
  * perf's l3_accesses and l3_misses are not here, because the portable events of those names win.
  * They have the same encodings, except on Zen 1, where perf's are unverified.
  */
-#include "tables.h"
+#include "events/tables.h"
 
 #define ZEN_1_TO_3 (ZEN_1 | ZEN_2 | ZEN_3)
 

@@ -9,7 +9,7 @@
  * EPYC 9754, 0xffe gave exactly 0x7fe plus 0xbfe (github.com/lcebaman/miniprof at 8a2dd365,
  * src/nodemon.c). Nobody has reported that of its DMA events.
  */
-#include "tables.h"
+#include "events/tables.h"
 
 #define NO_SPLIT \
 	"AMD publishes only the total for Zen 2 and 3, not its split into reads and writes."

@@ -3,7 +3,7 @@
  * perf's names for memory-controller events. The encodings are those of Linux's
  * tools/perf/pmu-events/arch/x86/amdzenN: 6.12 for Zen 4 and 5, and commit c7decec2f2d2 for Zen 6.
  */
-#include "tables.h"
+#include "events/tables.h"
 
 /* clang-format off */
 #define ROW(name_, mask_, text_, ...) \

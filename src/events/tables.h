@@ -3,10 +3,10 @@
  * The event tables. A new processor is rows here and a row in the model map (machine/processor.c).
  * A fabric row applies only to the server products of its generations, unless it says otherwise.
  */
-#ifndef ZEN_TABLES_H
-#define ZEN_TABLES_H
+#ifndef ZEN_EVENTS_TABLES_H
+#define ZEN_EVENTS_TABLES_H
 
-#include "../machine/machine.h"
+#include "machine/machine.h"
 
 /* Like blocks of the fabric have event numbers this far apart. */
 #define ZEN_INSTANCE_STRIDE 0x40u
@@ -75,7 +75,7 @@ struct zen_series {
 	unsigned generations;
 	struct zen_run run;
 	const char *text;
-	uint8_t first; /* the number of the first instance */
+	uint8_t first; /* the number of the first of them */
 	/* If the instances are DRAM channels, what their beats add to. Desktop parts get these. */
 	enum zen_quantity channel_of;
 };
@@ -85,7 +85,7 @@ extern const struct zen_series zen_l3_series[], zen_df_series[], zen_umc_series[
 
 #define ZEN_MAX_RUNS 2
 
-/* An event's value: @weight times the sum of @run over every bank of @kind. */
+/* An event's value: @weight times the sum of @run over every instance of @kind. */
 struct zen_formula {
 	unsigned generations;
 	enum zen_kind kind;

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "via.h"
+#include "events/via.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "../base/text.h"
-#include "encode.h"
+#include "base/text.h"
+#include "events/encode.h"
 
 const char *zen_via_name(enum zen_kind kind)
 {
@@ -108,10 +105,10 @@ static bool channel_counts_agree(const struct zen_event *event, const struct zen
 	const struct zen_formula *fabric = formula_on(event, ZEN_DF);
 	const struct zen_pmu *umc = &machine->pmu[ZEN_UMC];
 
-	for (size_t i = 0; fabric && i < umc->banks; i++) {
-		bool last_of_socket = i + 1 == umc->banks || umc->bank[i + 1].channel == 0;
+	for (size_t i = 0; fabric && i < umc->instances; i++) {
+		bool last_of_socket = i + 1 == umc->instances || umc->instance[i + 1].channel == 0;
 
-		if (last_of_socket && umc->bank[i].channel + 1 != fabric->run[0].count)
+		if (last_of_socket && umc->instance[i].channel + 1 != fabric->run[0].count)
 			return false;
 	}
 	return true;

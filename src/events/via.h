@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Which kind of PMU counts an event that both the fabric and the memory controllers can give. */
-#ifndef ZEN_VIA_H
-#define ZEN_VIA_H
+#ifndef ZEN_EVENTS_VIA_H
+#define ZEN_EVENTS_VIA_H
 
-#include "request.h"
+#include "events/request.h"
 
 #define ZEN_VIA_VARIABLE "PAPI_AMD_UNCORE_VIA"
 

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "capture_file.h"
+#include "machine/capture_file.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "../base/bitmap.h"
-#include "../base/text.h"
+#include "base/bitmap.h"
+#include "base/text.h"
 
 #define MAX_LINE 16384
 

@@ -15,13 +15,13 @@
  * A line is shorter than 16384 bytes. A capture has at most 131072 lines and 32 MiB, both as it
  * stands and with its lists expanded.
  */
-#ifndef ZEN_CAPTURE_FILE_H
-#define ZEN_CAPTURE_FILE_H
+#ifndef ZEN_MACHINE_CAPTURE_FILE_H
+#define ZEN_MACHINE_CAPTURE_FILE_H
 
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "../base/error.h"
+#include "base/error.h"
 
 #define ZEN_CAPTURE_MAGIC "papi-amd-uncore capture"
 #define ZEN_CAPTURE_VERSION 1

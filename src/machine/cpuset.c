@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The files' formats are in cgroups(7) and proc_pid_mountinfo(5). */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "cpuset.h"
+#include "machine/cpuset.h"
 
 #include <string.h>
 
-#include "../base/text.h"
+#include "base/text.h"
 
 #define CGROUPS "proc/self/cgroup"
 #define MOUNTS "proc/self/mountinfo"

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The CPUs that a batch system or a container has given this process, however it binds threads. */
-#ifndef ZEN_CPUSET_H
-#define ZEN_CPUSET_H
+#ifndef ZEN_MACHINE_CPUSET_H
+#define ZEN_MACHINE_CPUSET_H
 
-#include "sysfs.h"
+#include "machine/sysfs.h"
 
 /*
  * Reads the process's cpuset, under cgroup v1 or v2, into @cpus; with no cpuset, the online CPUs.

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "format.h"
+#include "machine/format.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "../base/text.h"
+#include "base/text.h"
 
 bool zen_field_parse(struct zen_field *field, const char *text)
 {

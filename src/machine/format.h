@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* A PMU's format/ directory: which bits of perf_event_attr each named field occupies. */
-#ifndef ZEN_FORMAT_H
-#define ZEN_FORMAT_H
+#ifndef ZEN_MACHINE_FORMAT_H
+#define ZEN_MACHINE_FORMAT_H
 
-#include "sysfs.h"
+#include "machine/sysfs.h"
 
 #define ZEN_CONFIG_WORDS 3
 #define ZEN_MAX_FIELDS 16

@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 zen_core_sources += \
-	src/machine/banks.c \
-	src/machine/banks.h \
 	src/machine/capture_file.c \
 	src/machine/capture_file.h \
 	src/machine/cpuset.c \
 	src/machine/cpuset.h \
 	src/machine/format.c \
 	src/machine/format.h \
+	src/machine/instances.c \
+	src/machine/instances.h \
 	src/machine/machine.c \
 	src/machine/machine.h \
 	src/machine/missing_pmu.c \

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "machine.h"
+#include "machine/machine.h"
 
 #include <stdlib.h>
 
-#include "../base/clock.h"
-#include "banks.h"
-#include "missing_pmu.h"
+#include "base/clock.h"
+#include "machine/instances.h"
+#include "machine/missing_pmu.h"
 
 /* Before Zen 4 the fabric's format advertises these event bits, but the driver masks them out. */
 #define DROPPED_EVENT_BITS (UINT64_C(3) << 59)
@@ -39,7 +39,7 @@ static enum zen_status find_pmu(struct zen_machine *machine, enum zen_kind kind,
 	const struct zen_sysfs *fs = &machine->fs;
 	struct zen_bitmap mask;
 	enum zen_status status =
-		zen_bank_read(&machine->pmu[kind].first, &mask, fs, kind, name, err);
+		zen_instance_read(&machine->pmu[kind].first, &mask, fs, kind, name, err);
 
 	if (status && !zen_sysfs_exists(fs, ZEN_PMU_DIR "/%s", name))
 		return zen_explain_missing_pmu(machine, kind, err);
@@ -77,7 +77,7 @@ void zen_machine_close(struct zen_machine *machine)
 	if (!machine)
 		return;
 	for (enum zen_kind kind = 0; kind < ZEN_KINDS; kind++)
-		free(machine->pmu[kind].bank);
+		free(machine->pmu[kind].instance);
 	zen_topology_free(&machine->topology);
 	zen_sysfs_close(&machine->fs);
 	free(machine);
@@ -132,10 +132,10 @@ static enum zen_status survey_pmu(struct zen_machine *machine, enum zen_kind kin
 	    !zen_format_find(&pmu->format, "threadmask"))
 		return zen_fail_as(err, &pmu->format.fault);
 	pmu->counters = kinds[kind].counters;
-	pmu->turn_ns = read_turn(&machine->fs, pmu->first.pmu);
+	pmu->slice_ns = read_turn(&machine->fs, pmu->first.pmu);
 	if (kind == ZEN_DF)
 		adjust_fabric(pmu, &machine->fs);
-	return zen_banks_find(machine, kind, err);
+	return zen_instances_find(machine, kind, err);
 }
 
 void zen_machine_survey(struct zen_machine *machine)
@@ -167,5 +167,5 @@ size_t zen_machine_channels(const struct zen_machine *machine)
 	if (!model->server || !(model->generation & (ZEN_4 | ZEN_5)) || umc->fault.status ||
 	    umc->hidden.status || zen_topology_splits_sockets(&machine->topology))
 		return 0;
-	return umc->banks;
+	return umc->instances;
 }

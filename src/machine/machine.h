@@ -6,12 +6,12 @@
  * few files to learn which kinds are there, and zen_machine_survey() reads the rest. After that the
  * machine does not change, and any thread may read it.
  */
-#ifndef ZEN_MACHINE_H
-#define ZEN_MACHINE_H
+#ifndef ZEN_MACHINE_MACHINE_H
+#define ZEN_MACHINE_MACHINE_H
 
-#include "format.h"
-#include "processor.h"
-#include "topology.h"
+#include "machine/format.h"
+#include "machine/processor.h"
+#include "machine/topology.h"
 
 enum zen_kind {
 	ZEN_L3,
@@ -26,7 +26,7 @@ enum zen_kind {
 #define ZEN_RESTART_DRIVER "reboot, or reload amd-uncore if it is a module"
 
 /* One set of counters: an L3 domain's, a fabric's, or a memory controller's. */
-struct zen_bank {
+struct zen_instance {
 	char pmu[16]; /* its directory in sysfs */
 	enum zen_kind kind;
 	uint32_t type; /* for perf_event_attr */
@@ -37,15 +37,15 @@ struct zen_bank {
 };
 
 struct zen_pmu {
-	struct zen_error fault; /* why this kind cannot be used; if so, ignore the rest */
-	struct zen_bank first;	/* for a trial open: only pmu, kind, type and cpu are set */
+	struct zen_error fault;	   /* why this kind cannot be used; if so, ignore the rest */
+	struct zen_instance first; /* for a trial open: only pmu, kind, type and cpu are set */
 
 	/* The rest is set by the survey. */
 	struct zen_format format;
-	unsigned counters;     /* in each bank */
-	uint64_t turn_ns;      /* how long a group runs before the kernel rotates */
-	struct zen_bank *bank; /* by domain, then channel, with no repeats */
-	size_t banks;
+	unsigned counters;	       /* in each instance */
+	uint64_t slice_ns;	       /* how long a group runs before the kernel rotates */
+	struct zen_instance *instance; /* by domain, then channel, with no repeats */
+	size_t instances;
 	int repeats;		   /* CPUs in cpumask that named a domain a second time */
 	struct zen_bitmap partial; /* the sockets in which the kernel hides a domain */
 	struct zen_error hidden;   /* what it hides, if anything */

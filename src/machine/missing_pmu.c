@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "missing_pmu.h"
+#include "machine/missing_pmu.h"
 
 static bool has_pmu(const struct zen_sysfs *fs, const char *name)
 {

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "processor.h"
+#include "machine/processor.h"
 
 #include <string.h>
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
 #endif
 
-#include "../base/text.h"
+#include "base/text.h"
 
 #define CPUINFO "proc/cpuinfo"
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Which processor this is: its generation, and whether its fabric is one that we know. */
-#ifndef ZEN_PROCESSOR_H
-#define ZEN_PROCESSOR_H
+#ifndef ZEN_MACHINE_PROCESSOR_H
+#define ZEN_MACHINE_PROCESSOR_H
 
-#include "sysfs.h"
+#include "machine/sysfs.h"
 
 /* Bits, so that a table row can name several. An unknown model has none. */
 enum zen_generation {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "root.h"
+#include "machine/root.h"
 
 #include <linux/perf_event.h>
 #include <stdarg.h>
 #include <string.h>
 
-#include "banks.h"
+#include "machine/instances.h"
 
 const struct zen_sysfs zen_this_node = { .root = NULL };
 
@@ -66,13 +66,13 @@ static bool has_same_entries(const struct comparison *c, const char *dir, const 
 static void compare_pmu(struct comparison *c, enum zen_kind kind, const char *name)
 {
 	struct zen_bitmap described_cpus, live_cpus;
-	struct zen_bank described, live;
+	struct zen_instance described, live;
 	struct zen_error ignored;
 
 	/* What the root itself lacks is for the survey to report. */
-	if (zen_bank_read(&described, &described_cpus, &c->machine->fs, kind, name, &ignored))
+	if (zen_instance_read(&described, &described_cpus, &c->machine->fs, kind, name, &ignored))
 		return;
-	if (zen_bank_read(&live, &live_cpus, c->live, kind, name, &ignored))
+	if (zen_instance_read(&live, &live_cpus, c->live, kind, name, &ignored))
 		differs(c, "there is no %s here", name);
 	else if (live.type != described.type ||
 		 memcmp(&live_cpus, &described_cpus, sizeof(live_cpus)) != 0)

@@ -3,10 +3,10 @@
  * Whether a machine that was read from PAPI_AMD_UNCORE_ROOT may be counted on. The kernel opens any
  * encoding under any PMU's type number, so another node's files give wrong counts and no error.
  */
-#ifndef ZEN_ROOT_H
-#define ZEN_ROOT_H
+#ifndef ZEN_MACHINE_ROOT_H
+#define ZEN_MACHINE_ROOT_H
 
-#include "machine.h"
+#include "machine/machine.h"
 
 /* The files of the node that we run on. */
 extern const struct zen_sysfs zen_this_node;

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "sysfs.h"
+#include "machine/sysfs.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../base/text.h"
+#include "base/text.h"
 
 #define MAX_LIST 8192 /* bytes in a CPU list; an interleaved one for 1024 CPUs takes 2 KiB */
 

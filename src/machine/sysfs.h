@@ -3,16 +3,16 @@
  * The one way to sys/ and proc/: this machine's, a directory that stands for /, or a capture. Paths
  * are relative to that root and are given as printf formats.
  */
-#ifndef ZEN_SYSFS_H
-#define ZEN_SYSFS_H
+#ifndef ZEN_MACHINE_SYSFS_H
+#define ZEN_MACHINE_SYSFS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "../base/bitmap.h"
-#include "../base/error.h"
-#include "capture_file.h"
+#include "base/bitmap.h"
+#include "base/error.h"
+#include "machine/capture_file.h"
 
 #define ZEN_PMU_DIR "sys/bus/event_source/devices"
 #define ZEN_CPU_DIR "sys/devices/system/cpu"

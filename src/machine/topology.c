@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "topology.h"
+#include "machine/topology.h"
 
 #include <stdlib.h>
 

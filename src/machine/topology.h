@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Where each CPU is. Sockets and L3 domains are numbered from 0, by their lowest online CPU. */
-#ifndef ZEN_TOPOLOGY_H
-#define ZEN_TOPOLOGY_H
+#ifndef ZEN_MACHINE_TOPOLOGY_H
+#define ZEN_MACHINE_TOPOLOGY_H
 
-#include "sysfs.h"
+#include "machine/sysfs.h"
 
 /* Each member is -1 where it is not known. */
 struct zen_place {

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The one adapter behind both vectors: the callbacks, and the parts of a vector that they share. */
-#ifndef ZEN_ADAPTER_H
-#define ZEN_ADAPTER_H
+#ifndef ZEN_PAPI_ADAPTER_H
+#define ZEN_PAPI_ADAPTER_H
 
 #include "papi.h"
 #include "papi_internal.h"
 #include "papi_vector.h"
 
-#include "../counting/set.h"
-#include "timer.h"
+#include "counting/set.h"
+#include "papi/timer.h"
 
 /*
  * Events in one set. PAPI allocates some 150 bytes for each in every set, used or not, and cannot

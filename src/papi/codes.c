@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "codes.h"
+#include "papi/codes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "../base/text.h"
-#include "../counting/process.h"
+#include "base/text.h"
+#include "counting/process.h"
 
 #define MAX_CODES 65536
 #define BUCKETS 8192

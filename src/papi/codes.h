@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* An event's code is its number in a table of every name met so far. */
-#ifndef ZEN_CODES_H
-#define ZEN_CODES_H
+#ifndef ZEN_PAPI_CODES_H
+#define ZEN_PAPI_CODES_H
 
-#include "../events/request.h"
+#include "events/request.h"
 
 struct zen_name {
 	struct zen_request request;

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "adapter.h"
+#include "papi/adapter.h"
 
-#include "../counting/access.h"
-#include "../counting/process.h"
-#include "../machine/root.h"
-#include "codes.h"
-#include "messages.h"
+#include "counting/access.h"
+#include "counting/process.h"
+#include "machine/root.h"
+#include "papi/codes.h"
+#include "papi/messages.h"
 
 /* PAPI initialises and shuts down from one thread. */
 static struct zen_machine *machine;

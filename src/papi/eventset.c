@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "adapter.h"
+#include "papi/adapter.h"
 
 #include <string.h>
 
-#include "../base/text.h"
-#include "../counting/process.h"
-#include "codes.h"
-#include "messages.h"
+#include "base/text.h"
+#include "counting/process.h"
+#include "papi/codes.h"
+#include "papi/messages.h"
 
 /*
  * PAPI_shutdown and PAPI_unregister_thread can abandon a set with no word to its component. Its
@@ -235,7 +232,7 @@ static enum zen_status start(struct zen_papi_control *control, hwd_context_t *co
 	if (status)
 		delete_set(control);
 	else
-		zen_say_doubts(zen_set_doubts(control->set), zen_set_remedies(control->set));
+		zen_say_causes(zen_set_causes(control->set), zen_set_remedies(control->set));
 	return status;
 }
 
@@ -266,7 +263,7 @@ int zen_papi_read(hwd_context_t *context, hwd_control_state_t *state, long long 
 	if (control->set) {
 		unsigned remedies = zen_set_remedies(control->set);
 
-		zen_say_doubts(zen_set_read(control->set, control->value), remedies);
+		zen_say_causes(zen_set_read(control->set, control->value), remedies);
 	}
 	return PAPI_OK;
 }
@@ -279,7 +276,7 @@ int zen_papi_reset(hwd_context_t *context, hwd_control_state_t *state)
 	if (control->set) {
 		unsigned remedies = zen_set_remedies(control->set);
 
-		zen_say_doubts(zen_set_reset(control->set), remedies);
+		zen_say_causes(zen_set_reset(control->set), remedies);
 	}
 	return PAPI_OK;
 }
@@ -296,7 +293,7 @@ int zen_papi_stop(hwd_context_t *context, hwd_control_state_t *state)
 	zen_papi_sampling_stop(control, false);
 	if (zen_set_stop(control->set))
 		_papi_hwi_read(context, control->esi, control->esi->sw_stop);
-	zen_say_doubts(zen_set_doubts(control->set), zen_set_remedies(control->set));
+	zen_say_causes(zen_set_causes(control->set), zen_set_remedies(control->set));
 	zen_critical_leave(&saved);
 	return PAPI_OK;
 }

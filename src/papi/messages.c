@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "messages.h"
+#include "papi/messages.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -10,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../base/critical.h"
-#include "../base/text.h"
-#include "../counting/process.h"
+#include "base/critical.h"
+#include "base/text.h"
+#include "counting/process.h"
 
 #define PREFIX "papi-amd-uncore: "
 #define TEXT_MAX (ZEN_ERROR_MAX + 256) /* with its subject */
@@ -66,29 +63,29 @@ static void print(const char *text)
 	errno = saved;
 }
 
-void zen_say_doubts(unsigned doubts, unsigned remedies)
+void zen_say_causes(unsigned causes, unsigned remedies)
 {
-	unsigned of_values = doubts & ZEN_WARNINGS, implied;
+	unsigned of_values = causes & ZEN_WARNINGS, implied;
 
-	doubts &= ZEN_WARNINGS | ZEN_SAMPLES_DROPPED | ZEN_SAMPLES_OWED;
-	if (!doubts)
+	causes &= ZEN_WARNINGS | ZEN_SAMPLES_DROPPED | ZEN_SAMPLES_OWED;
+	if (!causes)
 		return;
 	forget_parent();
-	if (!(doubts & ~zen_peek(said)))
+	if (!(causes & ~zen_peek(said)))
 		return;
-	implied = zen_doubts_implied(of_values);
-	doubts &= ~atomic_fetch_or(&said, doubts) & ~implied;
+	implied = zen_causes_implied(of_values);
+	causes &= ~atomic_fetch_or(&said, causes) & ~implied;
 
-	zen_for_each_doubt(doubt, doubts) {
-		char text[ZEN_DOUBT_TEXT];
+	zen_for_each_cause(cause, causes) {
+		char text[ZEN_CAUSE_TEXT];
 
-		zen_doubt_describe(text, doubt, remedies);
+		zen_cause_describe(text, cause, remedies);
 		print(text);
 	}
-	if (doubts & ZEN_SAMPLES_DROPPED)
+	if (causes & ZEN_SAMPLES_DROPPED)
 		print("an event crossed its overflow threshold over 1024 times in one tick, so "
 		      "samples were dropped and the profile is too low; raise the threshold");
-	if (doubts & ZEN_SAMPLES_OWED)
+	if (causes & ZEN_SAMPLES_OWED)
 		print("a thread stopped with over a tenth of its samples not taken, so its profile "
 		      "is too low; samples need CPU time, so sample in a busy thread that does not "
 		      "block signals, and with :once let such a thread start first");

@@ -4,20 +4,20 @@
  * then leaves the set running for good and TAU records zeros; and PAPI's error codes carry no
  * cause. PAPI_AMD_UNCORE_QUIET silences them all.
  */
-#ifndef ZEN_MESSAGES_H
-#define ZEN_MESSAGES_H
+#ifndef ZEN_PAPI_MESSAGES_H
+#define ZEN_PAPI_MESSAGES_H
 
-#include "../base/error.h"
-#include "../counting/doubt.h"
+#include "base/error.h"
+#include "counting/cause.h"
 
 /* Doubts about a profile, to go with those about values. */
 enum {
-	ZEN_SAMPLES_DROPPED = 1 << ZEN_DOUBTS,
-	ZEN_SAMPLES_OWED = 2 << ZEN_DOUBTS,
+	ZEN_SAMPLES_DROPPED = 1 << ZEN_CAUSES,
+	ZEN_SAMPLES_OWED = 2 << ZEN_CAUSES,
 };
 
-/* Prints each of @doubts that is a warning, once in a process. Safe in a signal handler. */
-void zen_say_doubts(unsigned doubts, unsigned remedies);
+/* Prints each of @causes that is a warning, once in a process. Safe in a signal handler. */
+void zen_say_causes(unsigned causes, unsigned remedies);
 
 /* Prints "@subject: @err", unless this process has lately printed the same line. */
 void zen_say_failure(const char *subject, const struct zen_error *err);

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "adapter.h"
+#include "papi/adapter.h"
 
 #include <stdlib.h>
 
-#include "../base/text.h"
-#include "../events/describe.h"
-#include "../events/qualifier.h"
-#include "codes.h"
-#include "messages.h"
+#include "base/text.h"
+#include "events/describe.h"
+#include "events/qualifier.h"
+#include "papi/codes.h"
+#include "papi/messages.h"
 
 static int give_code(const struct zen_name *name, unsigned *code)
 {

@@ -4,17 +4,14 @@
  * timer ends when any thread stops. So we claim hardware interrupts, and sample on a timer of our
  * own. That serves PAPI_OVERFLOW_FORCE_SW too: PAPI's timer then runs beside ours.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "adapter.h"
+#include "papi/adapter.h"
 
 #include <limits.h>
 
 #include "extras.h"
 #include "threads.h"
 
-#include "messages.h"
+#include "papi/messages.h"
 
 /* hpcrun unwinds the stack in each call, so this is a few milliseconds' work. */
 #define MAX_CALLS_PER_TICK 1024
@@ -99,12 +96,12 @@ static void on_tick(struct zen_tick *tick)
 	EventSetInfo_t *esi = control->esi;
 	long long total[ZEN_PAPI_MAX_EVENTS];
 
-	zen_say_doubts(zen_set_read_totals(control->set, total), zen_set_remedies(control->set));
+	zen_say_causes(zen_set_read_totals(control->set, total), zen_set_remedies(control->set));
 	for (int i = 0; i < esi->overflow.event_counter; i++) {
 		long long calls = owed(esi, i, total), threshold = esi->overflow.threshold[i];
 
 		if (calls > MAX_CALLS_PER_TICK) {
-			zen_say_doubts(ZEN_SAMPLES_DROPPED, 0);
+			zen_say_causes(ZEN_SAMPLES_DROPPED, 0);
 			esi->overflow.deadline[i] += (calls - MAX_CALLS_PER_TICK) * threshold;
 			calls = MAX_CALLS_PER_TICK;
 		}
@@ -131,7 +128,7 @@ static void report_owed(const struct zen_papi_control *control)
 		long long taken = esi->overflow.deadline[i] / esi->overflow.threshold[i] - 1;
 
 		if (owed(esi, i, total) > 1 + taken / 9 + control->calls_left)
-			zen_say_doubts(ZEN_SAMPLES_OWED, 0);
+			zen_say_causes(ZEN_SAMPLES_OWED, 0);
 	}
 }
 

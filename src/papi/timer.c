@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "timer.h"
+#include "papi/timer.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -10,8 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "../base/text.h"
-#include "../counting/process.h"
+#include "base/text.h"
+#include "counting/process.h"
 
 #define PERIOD_NS 1000000
 #define MAX_PUT_OFF 8 /* ticks in a row */

@@ -3,15 +3,15 @@
  * A timer on the calling thread's CPU time, for sampling, since these PMUs cannot interrupt. It
  * belongs to one thread, so no other thread's exit or stop can end it.
  */
-#ifndef ZEN_TIMER_H
-#define ZEN_TIMER_H
+#ifndef ZEN_PAPI_TIMER_H
+#define ZEN_PAPI_TIMER_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <time.h>
 
-#include "../base/critical.h"
-#include "../base/error.h"
+#include "base/critical.h"
+#include "base/error.h"
 
 struct zen_tick;
 

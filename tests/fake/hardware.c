@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Builds the fake kernel's CPUs and banks from a fixture. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
+/* Builds the fake kernel's CPUs and instances from a fixture. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,10 +63,10 @@ static void learn(const char *path, const char *text)
 	} else if (strcmp(path, FIXTURE_PMU "amd_df/type") == 0) {
 		type_of[FAKE_DF] = (uint32_t)value;
 	} else if (numbered(path, FIXTURE_PMU "amd_umc_", "/type", &n)) {
-		k->bank[FAKE_UMC][n].type = (uint32_t)value;
-		k->banks[FAKE_UMC]++;
+		k->instance[FAKE_UMC][n].type = (uint32_t)value;
+		k->instances[FAKE_UMC]++;
 	} else if (numbered(path, FIXTURE_PMU "amd_umc_", "/cpumask", &n)) {
-		k->bank[FAKE_UMC][n].cpu = value;
+		k->instance[FAKE_UMC][n].cpu = value;
 	} else if (strcmp(path, "cpuid/0x8000001e") == 0) {
 		k->fabric_per_node = cpuid_register((char *)text, 2) >> 8 & 7;
 	} else if (strcmp(path, "cpuid/0x80000022") == 0) {
@@ -93,12 +90,12 @@ static void add_domains(enum fake_kind kind)
 	for (int cpu = 0; type_of[kind] && cpu < MAX_CPUS; cpu++) {
 		bool known = !k->cpu[cpu].online;
 
-		for (int i = 0; i < k->banks[kind]; i++)
-			known = known || fake_same_domain(kind, cpu, k->bank[kind][i].cpu);
+		for (int i = 0; i < k->instances[kind]; i++)
+			known = known || fake_same_domain(kind, cpu, k->instance[kind][i].cpu);
 		if (known)
 			continue;
-		k->bank[kind][k->banks[kind]].type = type_of[kind];
-		k->bank[kind][k->banks[kind]++].cpu = cpu;
+		k->instance[kind][k->instances[kind]].type = type_of[kind];
+		k->instance[kind][k->instances[kind]++].cpu = cpu;
 	}
 }
 
@@ -121,8 +118,8 @@ void fake_boot(const char *machine)
 	add_domains(FAKE_L3);
 	add_domains(FAKE_DF);
 	for (enum fake_kind kind = 0; kind < FAKE_KINDS; kind++)
-		for (int i = 0; i < k->banks[kind]; i++)
-			k->bank[kind][i].kind = kind;
+		for (int i = 0; i < k->instances[kind]; i++)
+			k->instance[kind][i].kind = kind;
 	fake_counters(FAKE_L3, 6);
 	fake_counters(FAKE_DF, fabric_counters);
 	fake_counters(FAKE_UMC, 4);
@@ -133,9 +130,9 @@ void fake_boot(const char *machine)
 	setenv("PAPI_AMD_UNCORE_SERVICE", "none", 0); /* a real one would lend real counters */
 }
 
-int fake_banks(enum fake_kind kind)
+int fake_instances(enum fake_kind kind)
 {
-	return fake_kernel->banks[kind];
+	return fake_kernel->instances[kind];
 }
 
 static __attribute__((constructor)) void boot_from_environment(void)

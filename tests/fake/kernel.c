@@ -9,9 +9,10 @@
 #define TOP ((UINT64_C(1) << 48) - 1)
 #define STRAY_COUNT 1000 /* what a failed attempt to schedule a group leaves in its counters */
 
-#define for_each_bank(u, kind, which)                                                        \
-	for (struct bank *u = fake_kernel->bank[kind] + ((which) < 0 ? 0 : (which));         \
-	     (u) < fake_kernel->bank[kind] + ((which) < 0 ? fake_banks(kind) : (which) + 1); \
+#define for_each_instance(u, kind, which)                                                      \
+	for (struct instance *u = fake_kernel->instance[kind] + ((which) < 0 ? 0 : (which));   \
+	     (u) <                                                                             \
+	     fake_kernel->instance[kind] + ((which) < 0 ? fake_instances(kind) : (which) + 1); \
 	     (u)++)
 
 #define for_each_group(g) \
@@ -20,7 +21,8 @@
 /* The driver takes the difference between two reads of a register as a signed number. */
 static void fold(struct group *group)
 {
-	unsigned spare = 64 - (group->bank->kind == FAKE_UMC ? fake_kernel->controller_bits : 48);
+	unsigned spare =
+		64 - (group->instance->kind == FAKE_UMC ? fake_kernel->controller_bits : 48);
 
 	for (struct counter *c = group->counter; c < group->counter + group->size; c++) {
 		c->count += (uint64_t)((int64_t)((c->hardware - c->seen) << spare) >> spare);
@@ -28,18 +30,18 @@ static void fold(struct group *group)
 	}
 }
 
-static void add(const struct bank *bank, struct counter *counter, uint64_t count)
+static void add(const struct instance *instance, struct counter *counter, uint64_t count)
 {
 	counter->hardware += count;
 	if (counter->hardware > TOP)
-		counter->hardware = bank->kind == FAKE_UMC ? TOP : counter->hardware & TOP;
+		counter->hardware = instance->kind == FAKE_UMC ? TOP : counter->hardware & TOP;
 }
 
-static bool selects(const struct bank *bank, const struct counter *counter, uint64_t config)
+static bool selects(const struct instance *instance, const struct counter *counter, uint64_t config)
 {
 	uint64_t own = counter->config, event = own & 0xff;
 
-	if (bank->kind != FAKE_L3)
+	if (instance->kind != FAKE_L3)
 		return (own & ~(UINT64_C(3) << 59)) == config;
 
 	/*
@@ -51,14 +53,15 @@ static bool selects(const struct bank *bank, const struct counter *counter, uint
 }
 
 /* Pinned groups first, then the rest in order until one does not fit. Returns whether all did. */
-static bool schedule(struct bank *bank)
+static bool schedule(struct instance *instance)
 {
-	unsigned room = bank->counters > bank->pinned ? bank->counters - bank->pinned : 0;
+	unsigned room =
+		instance->counters > instance->pinned ? instance->counters - instance->pinned : 0;
 	bool all = true;
 
 	for (int pinned = 1; pinned >= 0; pinned--) {
-		for (unsigned i = 0; i < bank->queued; i++) {
-			struct group *group = bank->queue[i];
+		for (unsigned i = 0; i < instance->queued; i++) {
+			struct group *group = instance->queue[i];
 
 			if (group->pinned != pinned || group->frozen || group->failed)
 				continue;
@@ -78,36 +81,36 @@ static bool schedule(struct bank *bank)
 
 static void set_enabled(struct group *group, bool enabled)
 {
-	struct bank *bank = group->bank;
+	struct instance *instance = group->instance;
 	unsigned kept = 0;
 
 	if (group->enabled == enabled)
 		return;
-	for (unsigned i = 0; i < bank->queued; i++)
-		if (bank->queue[i] != group)
-			bank->queue[kept++] = bank->queue[i];
+	for (unsigned i = 0; i < instance->queued; i++)
+		if (instance->queue[i] != group)
+			instance->queue[kept++] = instance->queue[i];
 	if (enabled && kept == MAX_QUEUE)
 		abort();
-	bank->queued = kept + enabled;
-	for (; enabled && kept && bank->queue[kept - 1]->order > group->order; kept--)
-		bank->queue[kept] = bank->queue[kept - 1];
+	instance->queued = kept + enabled;
+	for (; enabled && kept && instance->queue[kept - 1]->order > group->order; kept--)
+		instance->queue[kept] = instance->queue[kept - 1];
 	if (enabled)
-		bank->queue[kept] = group;
+		instance->queue[kept] = group;
 	fold(group);
 	group->enabled = enabled;
 	group->on = false;
 	fake_kernel->stats.enabled_groups += enabled ? 1 : -1UL;
-	schedule(bank);
+	schedule(instance);
 
 	/* The call takes a moment, which a group's times show even if the test's clock stands. */
 	group->time_enabled += enabled;
 	group->time_running += group->on;
 }
 
-static void run(struct bank *bank, uint64_t ns)
+static void run(struct instance *instance, uint64_t ns)
 {
-	for (unsigned i = 0; i < bank->queued; i++) {
-		struct group *group = bank->queue[i];
+	for (unsigned i = 0; i < instance->queued; i++) {
+		struct group *group = instance->queue[i];
 
 		if (group->frozen)
 			continue;
@@ -118,74 +121,74 @@ static void run(struct bank *bank, uint64_t ns)
 			double per_ns = fake_kernel->rate;
 			uint64_t whole;
 
-			for (unsigned f = 0; f < bank->flows; f++)
-				per_ns += selects(bank, c, bank->flow[f].config)
-						  ? bank->flow[f].per_ns
+			for (unsigned f = 0; f < instance->flows; f++)
+				per_ns += selects(instance, c, instance->flow[f].config)
+						  ? instance->flow[f].per_ns
 						  : 0;
 			c->fraction += per_ns * (double)ns;
 			whole = (uint64_t)c->fraction;
 			c->fraction -= (double)whole;
-			add(bank, c, whole);
+			add(instance, c, whole);
 		}
 	}
 }
 
-static void rotate(struct bank *bank)
+static void rotate(struct instance *instance)
 {
-	struct group *first = bank->queue[0];
+	struct group *first = instance->queue[0];
 
-	for (unsigned i = 1; i < bank->queued; i++)
-		bank->queue[i - 1] = bank->queue[i];
-	bank->queue[bank->queued - 1] = first;
+	for (unsigned i = 1; i < instance->queued; i++)
+		instance->queue[i - 1] = instance->queue[i];
+	instance->queue[instance->queued - 1] = first;
 	first->order = ++fake_kernel->orders;
-	schedule(bank);
-	first = bank->queue[0];
-	if (!first->on && !first->frozen && bank->counters > bank->pinned)
+	schedule(instance);
+	first = instance->queue[0];
+	if (!first->on && !first->frozen && instance->counters > instance->pinned)
 		first->counter[0].count += STRAY_COUNT;
 }
 
 void fake_run_until(uint64_t end)
 {
 	for (enum fake_kind kind = 0; kind < FAKE_KINDS; kind++) {
-		for_each_bank(bank, kind, FAKE_ALL) {
-			for (uint64_t now = fake_kernel->now, next; bank->queued && now < end;
+		for_each_instance(instance, kind, FAKE_ALL) {
+			for (uint64_t now = fake_kernel->now, next; instance->queued && now < end;
 			     now = next) {
 				uint64_t tick = (now / FAKE_TURN + 1) * FAKE_TURN;
-				bool crowded = !schedule(bank);
+				bool crowded = !schedule(instance);
 
 				next = crowded && tick < end ? tick : end;
-				run(bank, next - now);
+				run(instance, next - now);
 				if (crowded && next == tick)
-					rotate(bank);
+					rotate(instance);
 			}
 		}
 	}
 	fake_kernel->now = end;
 }
 
-static struct bank *find_bank(uint32_t type, int cpu)
+static struct instance *find_instance(uint32_t type, int cpu)
 {
 	for (enum fake_kind kind = 0; kind < FAKE_KINDS; kind++)
-		for_each_bank(bank, kind, FAKE_ALL)
-			if (bank->type == type &&
-			    (cpu < 0 || fake_same_domain(kind, bank->cpu, cpu)))
-				return bank;
+		for_each_instance(instance, kind, FAKE_ALL)
+			if (instance->type == type &&
+			    (cpu < 0 || fake_same_domain(kind, instance->cpu, cpu)))
+				return instance;
 	return NULL;
 }
 
 bool fake_owns_type(uint32_t type)
 {
-	return find_bank(type, -1) != NULL;
+	return find_instance(type, -1) != NULL;
 }
 
-static struct group *new_group(struct bank *bank, int cpu)
+static struct group *new_group(struct instance *instance, int cpu)
 {
 	for_each_group(group) {
-		if (!group->bank) {
+		if (!group->instance) {
 			uint64_t order = ++fake_kernel->orders;
 			uint64_t slot = (uint64_t)(group - fake_kernel->group);
 
-			*group = (struct group){ .bank = bank,
+			*group = (struct group){ .instance = instance,
 						 .id = fake_kernel->first_id +
 						       (order * MAX_GROUPS + slot) * MAX_MEMBERS,
 						 .order = order,
@@ -208,8 +211,8 @@ struct group *fake_group_of(uint64_t id)
 /* *@group is the leader's, or NULL for a new one. */
 int fake_open(const struct perf_event_attr *attr, int pid, int cpu, struct group **group)
 {
-	int refusal = fake_kernel->refusal[find_bank(attr->type, -1)->kind];
-	struct bank *bank;
+	int refusal = fake_kernel->refusal[find_instance(attr->type, -1)->kind];
+	struct instance *instance;
 
 	fake_kernel->stats.opens++;
 	if (refusal)
@@ -219,15 +222,16 @@ int fake_open(const struct perf_event_attr *attr, int pid, int cpu, struct group
 		return -EINVAL;
 	if (attr->sample_period)
 		return -EOPNOTSUPP;
-	bank = find_bank(attr->type, cpu);
-	if (!bank || !fake_kernel->cpu[cpu].online)
+	instance = find_instance(attr->type, cpu);
+	if (!instance || !fake_kernel->cpu[cpu].online)
 		return -ENODEV;
-	if (*group && ((*group)->bank != bank || attr->disabled || (*group)->size == MAX_MEMBERS ||
-		       (bank->counters && (*group)->size == bank->counters)))
+	if (*group &&
+	    ((*group)->instance != instance || attr->disabled || (*group)->size == MAX_MEMBERS ||
+	     (instance->counters && (*group)->size == instance->counters)))
 		return -EINVAL;
 
 	if (!*group) {
-		*group = new_group(bank, cpu);
+		*group = new_group(instance, cpu);
 		(*group)->pinned = attr->pinned;
 	}
 	(*group)->counter[(*group)->size++].config = attr->config;
@@ -253,7 +257,7 @@ ssize_t fake_read(struct group *group, uint64_t *buf, size_t size)
 	fake_kernel->stats.reads++;
 	if (fake_kernel->read_ns)
 		fake_run_until(fake_kernel->now + fake_kernel->read_ns);
-	if (group->failed || !group->bank)
+	if (group->failed || !group->instance)
 		return 0;
 	if (size < (3 + count) * sizeof(*buf))
 		return -ENOSPC;
@@ -275,19 +279,19 @@ void fake_hold(struct group *group, int change)
 	if (group->holds)
 		return;
 	set_enabled(group, false);
-	group->bank = NULL;
+	group->instance = NULL;
 }
 
 void fake_inject(enum fake_kind kind, int which, uint64_t config, uint64_t count)
 {
 	fake_lock();
-	for_each_bank(bank, kind, which) {
-		for (unsigned i = 0; i < bank->queued; i++) {
-			struct group *group = bank->queue[i];
+	for_each_instance(instance, kind, which) {
+		for (unsigned i = 0; i < instance->queued; i++) {
+			struct group *group = instance->queue[i];
 
 			for (unsigned m = 0; group->on && !group->frozen && m < group->size; m++)
-				if (selects(bank, &group->counter[m], config))
-					add(bank, &group->counter[m], count);
+				if (selects(instance, &group->counter[m], config))
+					add(instance, &group->counter[m], count);
 		}
 	}
 	fake_unlock();
@@ -296,16 +300,16 @@ void fake_inject(enum fake_kind kind, int which, uint64_t config, uint64_t count
 void fake_flow(enum fake_kind kind, int which, uint64_t config, double per_ns)
 {
 	fake_lock();
-	for_each_bank(bank, kind, which) {
+	for_each_instance(instance, kind, which) {
 		unsigned f = 0;
 
-		while (f < bank->flows && bank->flow[f].config != config)
+		while (f < instance->flows && instance->flow[f].config != config)
 			f++;
 		if (f == MAX_FLOWS)
 			abort();
-		bank->flows += f == bank->flows;
-		bank->flow[f].config = config;
-		bank->flow[f].per_ns = per_ns;
+		instance->flows += f == instance->flows;
+		instance->flow[f].config = config;
+		instance->flow[f].per_ns = per_ns;
 	}
 	fake_unlock();
 }
@@ -334,9 +338,9 @@ void fake_follow_real_time(void)
 void fake_pin(enum fake_kind kind, int which, unsigned counters)
 {
 	fake_lock();
-	for_each_bank(bank, kind, which) {
-		bank->pinned = counters;
-		schedule(bank);
+	for_each_instance(instance, kind, which) {
+		instance->pinned = counters;
+		schedule(instance);
 	}
 	fake_unlock();
 }
@@ -344,8 +348,8 @@ void fake_pin(enum fake_kind kind, int which, unsigned counters)
 void fake_compete(enum fake_kind kind, int which, unsigned counters)
 {
 	fake_lock();
-	for_each_bank(bank, kind, which) {
-		struct group *group = new_group(bank, -1);
+	for_each_instance(instance, kind, which) {
+		struct group *group = new_group(instance, -1);
 
 		group->size = counters;
 		set_enabled(group, true);
@@ -356,8 +360,8 @@ void fake_compete(enum fake_kind kind, int which, unsigned counters)
 
 void fake_counters(enum fake_kind kind, unsigned counters)
 {
-	for_each_bank(bank, kind, FAKE_ALL)
-		bank->counters = counters;
+	for_each_instance(instance, kind, FAKE_ALL)
+		instance->counters = counters;
 }
 
 void fake_refuse(enum fake_kind kind, int error)
@@ -370,7 +374,7 @@ void fake_offline(int cpu, bool move)
 	fake_lock();
 	fake_kernel->cpu[cpu].online = false;
 	for_each_group(group)
-		if (group->bank && group->cpu == cpu && !move)
+		if (group->instance && group->cpu == cpu && !move)
 			group->frozen = group->broken = true;
 	fake_unlock();
 }
@@ -378,9 +382,9 @@ void fake_offline(int cpu, bool move)
 void fake_freeze(enum fake_kind kind, int which)
 {
 	fake_lock();
-	for_each_bank(bank, kind, which)
+	for_each_instance(instance, kind, which)
 		for_each_group(group)
-			group->frozen = group->frozen || group->bank == bank;
+			group->frozen = group->frozen || group->instance == instance;
 	fake_unlock();
 }
 
@@ -402,10 +406,10 @@ void fake_hold_clock(uint64_t ns)
 void fake_clobber(enum fake_kind kind, int which)
 {
 	fake_lock();
-	for_each_bank(bank, kind, which)
-		for (unsigned i = 0; i < bank->queued; i++)
-			for (unsigned m = 0; m < bank->queue[i]->size; m++)
-				bank->queue[i]->counter[m].hardware = 0;
+	for_each_instance(instance, kind, which)
+		for (unsigned i = 0; i < instance->queued; i++)
+			for (unsigned m = 0; m < instance->queue[i]->size; m++)
+				instance->queue[i]->counter[m].hardware = 0;
 	fake_unlock();
 }
 
@@ -414,10 +418,10 @@ size_t fake_programmed(enum fake_kind kind, int which, uint64_t *config, size_t 
 	size_t count = 0;
 
 	fake_lock();
-	for_each_bank(bank, kind, which)
-		for (unsigned i = 0; i < bank->queued; i++)
-			for (unsigned m = 0; m < bank->queue[i]->size && count < room; m++)
-				config[count++] = bank->queue[i]->counter[m].config;
+	for_each_instance(instance, kind, which)
+		for (unsigned i = 0; i < instance->queued; i++)
+			for (unsigned m = 0; m < instance->queue[i]->size && count < room; m++)
+				config[count++] = instance->queue[i]->counter[m].config;
 	fake_unlock();
 	return count;
 }

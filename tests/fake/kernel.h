@@ -31,7 +31,7 @@ enum fake_kind {
 	FAKE_KINDS,
 };
 
-#define FAKE_ALL (-1) /* every bank of a kind */
+#define FAKE_ALL (-1) /* every instance of a kind */
 
 /*
  * Starts afresh as tests/machines/@machine.txt, or as the capture at @machine if that has a slash,
@@ -39,7 +39,7 @@ enum fake_kind {
  * makes sysfs say (see fixture.h).
  */
 void fake_boot(const char *machine);
-int fake_banks(enum fake_kind kind);
+int fake_instances(enum fake_kind kind);
 
 /* A fabric event's config, laid out as AMD's manuals have it. */
 static inline uint64_t fabric_config(uint64_t event, uint64_t umask)
@@ -48,8 +48,8 @@ static inline uint64_t fabric_config(uint64_t event, uint64_t umask)
 }
 
 /* Events. They reach only the counters that hold @config and are on the hardware at the time. */
-void fake_inject(enum fake_kind kind, int bank, uint64_t config, uint64_t count);
-void fake_flow(enum fake_kind kind, int bank, uint64_t config, double per_ns);
+void fake_inject(enum fake_kind kind, int instance, uint64_t config, uint64_t count);
+void fake_flow(enum fake_kind kind, int instance, uint64_t config, double per_ns);
 
 /* Every counter on the hardware also gains this much, whatever it holds. */
 void fake_rate(double per_ns);
@@ -58,13 +58,13 @@ void fake_rate(double per_ns);
 void fake_advance(uint64_t ns);
 void fake_follow_real_time(void);
 
-/* Another program pins @counters of a bank for itself, or with 0 lets go. */
-void fake_pin(enum fake_kind kind, int bank, unsigned counters);
+/* Another program pins @counters of an instance for itself, or with 0 lets go. */
+void fake_pin(enum fake_kind kind, int instance, unsigned counters);
 
 /* Another program adds a group of @counters, which takes turns with ours from then on. */
-void fake_compete(enum fake_kind kind, int bank, unsigned counters);
+void fake_compete(enum fake_kind kind, int instance, unsigned counters);
 
-/* The driver believes that each bank has this many counters. */
+/* The driver believes that each instance has this many counters. */
 void fake_counters(enum fake_kind kind, unsigned counters);
 
 /* perf_event_open fails with @error from now on; 0 ends that. */
@@ -79,8 +79,8 @@ void fake_deny(int error);
  */
 void fake_offline(int cpu, bool move);
 
-/* A bank's groups stop, count and times alike, but still answer in full. */
-void fake_freeze(enum fake_kind kind, int bank);
+/* An instance's groups stop, count and times alike, but still answer in full. */
+void fake_freeze(enum fake_kind kind, int instance);
 
 /* The next read gives times that are @ns late, as with an unstable TSC. */
 void fake_hold_clock(uint64_t ns);
@@ -91,14 +91,14 @@ void fake_read_cost(uint64_t ns);
 /* The width of the differences that the driver takes for a memory controller: 48, or 47. */
 void fake_controller_bits(unsigned bits);
 
-/* A tool that writes MSRs clears a bank's counters. */
-void fake_clobber(enum fake_kind kind, int bank);
+/* A tool that writes MSRs clears an instance's counters. */
+void fake_clobber(enum fake_kind kind, int instance);
 
 /* sched_getaffinity() gives this CPU list in this process; NULL for the truth. */
 void fake_affinity(const char *cpus);
 
-/* Stores the configs of a bank's enabled groups, group after group, and returns how many. */
-size_t fake_programmed(enum fake_kind kind, int bank, uint64_t *config, size_t room);
+/* Stores the configs of an instance's enabled groups, group after group, and returns how many. */
+size_t fake_programmed(enum fake_kind kind, int instance, uint64_t *config, size_t room);
 
 /*
  * Since the boot, over all processes; but descriptors are this process's, now. Asking for a

@@ -7,9 +7,6 @@
  * This is built without sanitizers, so that ThreadSanitizer does not take the lock here for
  * synchronisation in the product.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #undef _FORTIFY_SOURCE
 #include <dirent.h>
 #include <dlfcn.h>

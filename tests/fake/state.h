@@ -10,7 +10,7 @@
 #include "kernel.h"
 
 #define MAX_CPUS 1024
-#define MAX_BANKS 64
+#define MAX_INSTANCES 64
 #define MAX_GROUPS 2048
 #define MAX_MEMBERS 16
 #define MAX_QUEUE 512
@@ -24,9 +24,9 @@ struct counter {
 };
 
 struct group {
-	struct bank *bank; /* NULL if this slot is free */
-	uint64_t id;	   /* its leader's; each member's is one more */
-	uint64_t order;	   /* it goes to the back when it is opened, and when it has had its turn */
+	struct instance *instance; /* NULL if this slot is free */
+	uint64_t id;		   /* its leader's; each member's is one more */
+	uint64_t order; /* it goes to the back when it is opened, and when it has had its turn */
 	pid_t opener;
 	int holds; /* the opener's descriptors of its leader */
 	int cpu;
@@ -36,7 +36,7 @@ struct group {
 	struct counter counter[MAX_MEMBERS];
 };
 
-struct bank {
+struct instance {
 	enum fake_kind kind;
 	uint32_t type;
 	int cpu;
@@ -67,8 +67,8 @@ struct kernel {
 	int refusal[FAKE_KINDS];
 	struct fake_stats stats;
 	struct cpu cpu[MAX_CPUS];
-	int banks[FAKE_KINDS];
-	struct bank bank[FAKE_KINDS][MAX_BANKS];
+	int instances[FAKE_KINDS];
+	struct instance instance[FAKE_KINDS][MAX_INSTANCES];
 	struct group group[MAX_GROUPS];
 };
 
@@ -82,7 +82,7 @@ void fake_unlock(void);
 uint64_t fake_real_now(void);
 unsigned long fake_descriptors(void);
 
-/* hardware.c: whether two CPUs share a bank of @kind. */
+/* hardware.c: whether two CPUs share an instance of @kind. */
 bool fake_same_domain(enum fake_kind kind, int a, int b);
 
 /* kernel.c, under the lock. Those that can fail return -errno. */

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "../../src/machine/machine.h"
+#include "machine/machine.h"
 
 static struct zen_machine *machine;
 

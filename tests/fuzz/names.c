@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../src/events/describe.h"
-#include "../../src/events/resolve.h"
+#include "events/describe.h"
+#include "events/resolve.h"
 #include "machine.h"
 
 static void try_name(enum zen_component component, const char *name)

@@ -3,16 +3,13 @@
  * libFuzzer target: a capture, and through it every file that discovery parses. Whatever machine
  * comes of it, each event that it lists has terms, and no domain is in them twice.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../src/events/resolve.h"
+#include "events/resolve.h"
 
 static void check_first_event(const struct zen_machine *machine, enum zen_component component)
 {
@@ -20,19 +17,19 @@ static void check_first_event(const struct zen_machine *machine, enum zen_compon
 	struct zen_bitmap domains;
 	struct zen_error err;
 	enum zen_status status;
-	struct zen_term *term;
+	struct zen_counter *term;
 	size_t count;
 
 	if (!zen_request_listed(&request, machine, component, 0))
 		return;
 	status = zen_resolve_domains(&domains, &request, machine, NULL, &err);
-	count = zen_resolve_terms(NULL, &request, machine, &domains);
+	count = zen_resolve_counters(NULL, &request, machine, &domains);
 	assert(status == ZEN_OK && count > 0);
 	term = calloc(count, sizeof(*term));
 	assert(term);
-	zen_resolve_terms(term, &request, machine, &domains);
+	zen_resolve_counters(term, &request, machine, &domains);
 	for (size_t i = 1; i < count; i++) {
-		const struct zen_bank *a = term[i - 1].bank, *b = term[i].bank;
+		const struct zen_instance *a = term[i - 1].instance, *b = term[i].instance;
 
 		assert(a == b || a->domain != b->domain || a->channel != b->channel);
 	}

@@ -25,7 +25,7 @@ build_example() {
 }
 
 build_traffic() {
-	$CC -shared -fPIC -o "$programs/traffic.so" "$top_srcdir"/tests/guest/{traffic,model}.c -ldl ||
+	$CC -D_GNU_SOURCE -shared -fPIC -o "$programs/traffic.so" "$top_srcdir"/tests/guest/{traffic,model}.c -ldl ||
 		bail_out "traffic.c does not build"
 }
 

@@ -8,7 +8,7 @@ TESTS += $(guest_tests)
 check_PROGRAMS += %D%/probe/probe
 %C%_probe_probe_SOURCES = %D%/model.c %D%/model.h %D%/probe/events.c %D%/probe/main.c \
 	%D%/probe/probe.h %D%/probe/system.c %D%/probe/threads.c
-%C%_probe_probe_CPPFLAGS = $(PAPI_CPPFLAGS)
+%C%_probe_probe_CPPFLAGS = $(AM_CPPFLAGS) $(PAPI_CPPFLAGS)
 %C%_probe_probe_LDADD = $(PAPI_STATIC_LIBS)
 %C%_probe_probe_DEPENDENCIES = $(PAPI_BUILT)
 $(%C%_probe_probe_OBJECTS): $(PAPI_CONFIGURED)

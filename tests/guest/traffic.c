@@ -6,9 +6,6 @@
  * calls the function that the next line names, the model gets the commands (see model.h): after a
  * function that opens a region, and before one that closes it.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <dlfcn.h>
 #include <err.h>
 #include <stdlib.h>

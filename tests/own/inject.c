@@ -3,7 +3,7 @@
  * Linked into the tool for the guest, whose modelled counters see no real traffic. After each real
  * workload this tells the model what a Zen would have counted; with STREAM_TWICE, the stream twice.
  */
-#include "../../src/tool/own/workload.h"
+#include "probe/workload.h"
 #include "model.h"
 
 /* The linker's --wrap sends the tool's calls here. */

@@ -18,17 +18,17 @@ endif
 %C%_injecting_LDADD = $(papi_amd_uncore_OBJECTS) $(papi_amd_uncore_LDADD)
 %C%_injecting_DEPENDENCIES = $(papi_amd_uncore_OBJECTS) libzen.a
 
-%C%_known_CPPFLAGS = $(PFM_CPPFLAGS)
+%C%_known_CPPFLAGS = $(AM_CPPFLAGS) $(PFM_CPPFLAGS)
 %C%_known_LDADD = $(PFM_LIBS)
 %C%_known_DEPENDENCIES = $(PAPI_BUILT)
 
 %C%_threads_SOURCES = %D%/model.h %D%/threads.c
-%C%_threads_CPPFLAGS = $(PAPI_CPPFLAGS)
+%C%_threads_CPPFLAGS = $(AM_CPPFLAGS) $(PAPI_CPPFLAGS)
 %C%_threads_LDADD = $(PAPI_STATIC_LIBS)
 %C%_threads_DEPENDENCIES = $(PAPI_BUILT)
 $(%C%_known_OBJECTS) $(%C%_threads_OBJECTS): $(PAPI_CONFIGURED)
 
-%C%_workload_SOURCES = src/tool/measure/traffic.c src/tool/own/workload.c %D%/workload.c
+%C%_workload_SOURCES = src/probe/traffic.c src/probe/workload.c %D%/workload.c
 %C%_workload_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
 %C%_workload_LDADD = libzen.a $(CMOCKA_LIBS)
 

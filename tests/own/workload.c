@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* verify --own's real workloads, on this machine's memory. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../src/tool/own/workload.h"
+#include "probe/workload.h"
 #include "../lib/check.h"
 
 #define MIB (1u << 20)

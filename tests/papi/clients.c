@@ -4,9 +4,6 @@
  * Rome, the first with three times the traffic of the second, in its main thread and then in
  * another.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include "load.h"
 
 #include <pthread.h>

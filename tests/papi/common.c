@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include "common.h"
 
 #include <pthread.h>
@@ -10,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../src/papi/messages.h"
+#include "papi/messages.h"
 #include "../lib/restartable.h"
 
 static PAPI_component_info_t *ours[2];

@@ -2,10 +2,10 @@
 /* Exact counts: start, read, reset, accum and stop; scopes; and PAPI's traps. */
 #include "common.h"
 
-/* Bank i of @kind gets 2^i events, so that a sum shows exactly which were counted. */
+/* Instance i of @kind gets 2^i events, so that a sum shows exactly which were counted. */
 static void inject_bits(enum fake_kind kind, uint64_t config)
 {
-	for (int i = 0; i < fake_banks(kind); i++)
+	for (int i = 0; i < fake_instances(kind); i++)
 		fake_inject(kind, i, config, UINT64_C(1) << i);
 }
 

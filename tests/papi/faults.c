@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "../../src/base/clock.h"
+#include "base/clock.h"
 
 #define HOUR (3600 * FAKE_S)
 #define WITH_TIMES(event) event "," event ":time=enabled," event ":time=running"
@@ -118,7 +118,7 @@ TEST(groups_are_fitted_to_the_counters_that_a_monitor_leaves)
 	assert_said("under 25% of the time");
 }
 
-TEST(only_a_bank_on_which_nothing_of_ours_runs_is_probed)
+TEST(only_an_instance_on_which_nothing_of_ours_runs_is_probed)
 {
 	unsigned long opens;
 	uint64_t config[8];
@@ -324,8 +324,8 @@ TEST(no_read_waits_to_see_whether_a_socket_is_frozen)
 
 	boot("rome");
 	set = start_set("amd_l3:::L3_MISSES");
-	for (int bank = 16; bank < 32; bank++)
-		fake_freeze(FAKE_L3, bank);
+	for (int instance = 16; instance < 32; instance++)
+		fake_freeze(FAKE_L3, instance);
 	fake_advance(10 * FAKE_MS);
 	for (int i = 0; i < 3; i++) {
 		before = zen_now(); /* a sleep would move the fake clock */
@@ -496,7 +496,7 @@ int fault_tests(void)
 		PAPI_TEST(a_rival_that_takes_every_counter_for_a_while_is_reported_once),
 		PAPI_TEST(the_stray_counts_of_a_group_that_no_longer_fits_are_not_a_value),
 		PAPI_TEST(groups_are_fitted_to_the_counters_that_a_monitor_leaves),
-		PAPI_TEST(only_a_bank_on_which_nothing_of_ours_runs_is_probed),
+		PAPI_TEST(only_an_instance_on_which_nothing_of_ours_runs_is_probed),
 		PAPI_TEST(controllers_that_never_run_leave_dram_to_the_fabric_on_any_generation),
 		PAPI_TEST(a_pmu_that_stops_scheduling_is_no_silent_zero),
 		PAPI_TEST(a_rival_that_hides_most_of_one_region_is_reported),

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Several processes: ranks with :once, fork and exec. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include "common.h"
 
 #include <signal.h>

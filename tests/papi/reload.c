@@ -4,9 +4,6 @@
  * Loads libpapi, samples with :once in a thread that outlives it, and unloads it, more often than
  * there are signals. Exits with 0 if no signal, timer or thread hook of the library is left behind.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <dlfcn.h>
 #include <err.h>
 #include <pthread.h>

@@ -3,9 +3,6 @@
  * Programs that cancel threads, take signals, jump out of handlers or close our descriptors. A test
  * whose failure would be a hang runs in a child, under an alarm.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include "load.h"
 
 #include <fcntl.h>

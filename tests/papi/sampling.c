@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* PAPI_overflow and PAPI_profil. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include "load.h"
 
 #include <pthread.h>
 #include <signal.h>
 
-#include "../../src/counting/process.h"
+#include "counting/process.h"
 
 #define MISSES "amd_l3:::L3_MISSES"
 #define ACCESSES "amd_l3:::L3_ACCESSES"

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* PAPI as the service's client. The server is a child, which shares the fake kernel. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include "common.h"
 
 #include <errno.h>
@@ -258,7 +255,7 @@ static void count_in_the_child(void *inherited)
 	PAPI_shutdown();
 }
 
-TEST(a_forked_child_has_loans_of_its_own_and_ends_none_of_its_parents)
+TEST(a_forked_child_has_handles_of_its_own_and_ends_none_of_its_parents)
 {
 	int set;
 
@@ -296,7 +293,7 @@ int served_tests(void)
 			an_event_that_the_service_refuses_is_opened_here_or_refused_with_its_reason),
 		SERVED_TEST(a_set_outlives_the_service_and_starts_again_through_the_next),
 		SERVED_TEST(a_start_succeeds_though_the_service_restarts_in_the_middle_of_it),
-		SERVED_TEST(a_forked_child_has_loans_of_its_own_and_ends_none_of_its_parents),
+		SERVED_TEST(a_forked_child_has_handles_of_its_own_and_ends_none_of_its_parents),
 		SERVED_TEST(no_warning_advises_the_service_or_once_to_its_client),
 	};
 

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Reads that cost less: shared snapshots, :grain, and a reset that reuses the read before it. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include "common.h"
 
 #include <pthread.h>

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* A set in each thread, as tools have. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include "common.h"
 
 #include <pthread.h>

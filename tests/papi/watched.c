@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The product with its calls to libc watched: each failure in turn, leaks, and the claim file. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include "common.h"
 #include "watch.h"
 

@@ -4,7 +4,6 @@
  * "open CONFIG" for each raw event, with " kernel" after it if that mode counts. Nothing is
  * counted.
  */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>

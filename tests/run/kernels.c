@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* peak's kernels do the work that they are credited with, and it sizes its memory rightly. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <ftw.h>
 #include <sched.h>
 #include <stdio.h>
@@ -10,10 +7,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "../../src/base/clock.h"
-#include "../../src/base/text.h"
-#include "../../src/tool/peak/allowance.h"
-#include "../../src/tool/peak/crew.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "probe/allowance.h"
+#include "probe/crew.h"
 #include "../lib/check.h"
 
 #define MIB (UINT64_C(1) << 20)

@@ -15,8 +15,8 @@ endif
 check-run:
 	@ALL_CHECKS=yes $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/run/guest.test
 
-tests_run_kernels_SOURCES = src/tool/cli.c src/tool/peak/allowance.c src/tool/peak/crew.c \
-	src/tool/peak/kernels.c tests/lib/check.h tests/run/kernels.c
+tests_run_kernels_SOURCES = src/util/util.c src/probe/allowance.c src/probe/crew.c \
+	src/probe/kernels.c tests/lib/check.h tests/run/kernels.c
 tests_run_kernels_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
 tests_run_kernels_LDADD = libzen.a $(CMOCKA_LIBS)
 

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The client, before servers that are absent, hung, untrusted, newer or wrong. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -108,18 +105,18 @@ TEST(a_hung_service_costs_one_wait_and_halts_nothing)
 {
 	struct itimerval often = { { 0, 10000 }, { 0, 10000 } }, never = { 0 };
 	struct zen_client *client;
-	struct loan loan, other;
+	struct handle handle, other;
 	struct zen_message probe;
 	int fd;
 
 	serve("milan");
-	loan = borrow_misses(client = connect_client());
+	handle = borrow_misses(client = connect_client());
 	other = borrow_misses(client);
-	run(client, &loan);
+	run(client, &handle);
 	fake_stop_child(server);
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = ignore }, NULL);
 	setitimer(ITIMER_REAL, &often, NULL);
-	assert_int_equal(zen_client_run(client, &other.number, 1, &err), ZEN_ESYSTEM);
+	assert_int_equal(zen_client_enable(client, &other.number, 1, &err), ZEN_ESYSTEM);
 	setitimer(ITIMER_REAL, &never, NULL);
 	assert_contains(err.text, "gave no answer in 5 s");
 	assert_false(zen_client_is_connected(client));
@@ -129,33 +126,33 @@ TEST(a_hung_service_costs_one_wait_and_halts_nothing)
 	fd = connect_greeted();
 	probe = misses_message();
 	exchange(fd, &probe);
-	assert_int_equal(zen_client_run(client, &other.number, 1, &err), ZEN_ESYSTEM);
+	assert_int_equal(zen_client_enable(client, &other.number, 1, &err), ZEN_ESYSTEM);
 	assert_int_equal(fake_stats().enabled_groups, 1);
 	close(fd);
-	close_loan(&loan);
-	close_loan(&other);
+	close_handle(&handle);
+	close_handle(&other);
 	zen_client_close(client);
 }
 
 TEST(a_service_that_has_stopped_fails_a_call_with_no_sigpipe)
 {
 	struct zen_client *client;
-	struct loan loan;
+	struct handle handle;
 
 	serve("milan");
 	client = connect_client();
 	stop_server();
-	assert_int_equal(try_borrow(client, l3(0), L3_MISS, &loan), ZEN_ESYSTEM);
+	assert_int_equal(try_borrow(client, l3(0), L3_MISS, &handle), ZEN_ESYSTEM);
 	assert_contains(err.text, "has stopped");
 	zen_client_close(client);
 }
 
-TEST(a_client_with_no_room_for_descriptors_returns_the_loan)
+TEST(a_client_with_no_room_for_descriptors_returns_the_handle)
 {
 	struct zen_client *client;
 	struct rlimit files, none;
 	enum zen_status status;
-	struct loan loan;
+	struct handle handle;
 	size_t before;
 
 	serve("milan");
@@ -164,7 +161,7 @@ TEST(a_client_with_no_room_for_descriptors_returns_the_loan)
 	getrlimit(RLIMIT_NOFILE, &files);
 	none = (struct rlimit){ 3, files.rlim_max };
 	setrlimit(RLIMIT_NOFILE, &none);
-	status = try_borrow(client, l3(0), L3_MISS, &loan);
+	status = try_borrow(client, l3(0), L3_MISS, &handle);
 	setrlimit(RLIMIT_NOFILE, &files);
 	assert_int_equal(status, ZEN_ESYSTEM);
 	assert_contains(err.text, "ulimit -n");
@@ -173,22 +170,22 @@ TEST(a_client_with_no_room_for_descriptors_returns_the_loan)
 	zen_client_close(client);
 }
 
-TEST(a_run_of_many_loans_is_all_or_none)
+TEST(a_run_of_many_handles_is_all_or_none)
 {
-	uint32_t number[2 * ZEN_MESSAGE_LOANS + 1];
+	uint32_t number[2 * ZEN_MESSAGE_HANDLES + 1];
 	struct zen_client *client;
-	struct loan loan;
+	struct handle handle;
 
 	serve("milan");
-	loan = borrow_misses(client = connect_client());
+	handle = borrow_misses(client = connect_client());
 	for (size_t i = 0; i < LENGTH(number); i++)
-		number[i] = loan.number;
+		number[i] = handle.number;
 	number[LENGTH(number) - 1]++;
-	assert_int_not_equal(zen_client_run(client, number, LENGTH(number), &err), ZEN_OK);
+	assert_int_not_equal(zen_client_enable(client, number, LENGTH(number), &err), ZEN_OK);
 	assert_int_equal(fake_stats().enabled_groups, 0);
-	assert_int_equal(zen_client_run(client, number, LENGTH(number) - 1, &err), ZEN_OK);
+	assert_int_equal(zen_client_enable(client, number, LENGTH(number) - 1, &err), ZEN_OK);
 	assert_int_equal(fake_stats().enabled_groups, 1);
-	close_loan(&loan);
+	close_handle(&handle);
 	zen_client_close(client);
 }
 
@@ -227,9 +224,9 @@ static void end_mock(struct zen_client *client)
 static void assert_borrow_fails(struct zen_client *client, const char *cause)
 {
 	size_t files = host_open_files(getpid());
-	struct loan loan;
+	struct handle handle;
 
-	assert_int_equal(try_borrow(client, l3(0), L3_MISS, &loan), ZEN_ESYSTEM);
+	assert_int_equal(try_borrow(client, l3(0), L3_MISS, &handle), ZEN_ESYSTEM);
 	assert_contains(err.text, cause);
 	assert_int_equal(host_open_files(getpid()), files);
 	end_mock(client);
@@ -284,8 +281,8 @@ int client_tests(void)
 		SERVICE_TEST(another_users_server_is_not_trusted),
 		SERVICE_TEST(a_hung_service_costs_one_wait_and_halts_nothing),
 		SERVICE_TEST(a_service_that_has_stopped_fails_a_call_with_no_sigpipe),
-		SERVICE_TEST(a_client_with_no_room_for_descriptors_returns_the_loan),
-		SERVICE_TEST(a_run_of_many_loans_is_all_or_none),
+		SERVICE_TEST(a_client_with_no_room_for_descriptors_returns_the_handle),
+		SERVICE_TEST(a_run_of_many_handles_is_all_or_none),
 		SERVICE_TEST(a_newer_servers_refusal_is_shown_as_plain_text),
 		SERVICE_TEST(a_garbled_answer_ends_the_connection),
 		SERVICE_TEST(memory_that_could_shrink_is_not_mapped),

@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include "common.h"
 
 #include <linux/capability.h>
@@ -97,41 +94,41 @@ struct zen_client *connect_client_as(uid_t user)
 	return client;
 }
 
-const struct zen_bank *l3(size_t bank)
+const struct zen_instance *l3(size_t instance)
 {
-	return &machine->pmu[ZEN_L3].bank[bank];
+	return &machine->pmu[ZEN_L3].instance[instance];
 }
 
-enum zen_status try_borrow(struct zen_client *client, const struct zen_bank *bank, uint64_t config,
-			   struct loan *loan)
+enum zen_status try_borrow(struct zen_client *client, const struct zen_instance *instance,
+			   uint64_t config, struct handle *handle)
 {
 	enum zen_status status =
-		zen_client_borrow(client, machine, bank, &(struct zen_config){ { config } }, 1,
-				  loan->fd, &loan->number, &err);
+		zen_client_open(client, machine, instance, &(struct zen_config){ { config } }, 1,
+				handle->fd, &handle->number, &err);
 
-	loan->count = !status;
+	handle->count = !status;
 	return status;
 }
 
-struct loan borrow_misses(struct zen_client *client)
+struct handle borrow_misses(struct zen_client *client)
 {
-	struct loan loan;
+	struct handle handle;
 
-	if (!client || try_borrow(client, l3(0), L3_MISS, &loan))
+	if (!client || try_borrow(client, l3(0), L3_MISS, &handle))
 		stop_test("%s", err.text);
-	return loan;
+	return handle;
 }
 
-void run(struct zen_client *client, const struct loan *loan)
+void run(struct zen_client *client, const struct handle *handle)
 {
-	if (zen_client_run(client, &loan->number, 1, &err))
+	if (zen_client_enable(client, &handle->number, 1, &err))
 		stop_test("%s", err.text);
 }
 
-void close_loan(struct loan *loan)
+void close_handle(struct handle *handle)
 {
-	while (loan->count)
-		close(loan->fd[--loan->count]);
+	while (handle->count)
+		close(handle->fd[--handle->count]);
 }
 
 int connect_bare(void)
@@ -155,9 +152,9 @@ int connect_greeted(void)
 struct zen_message misses_message(void)
 {
 	return (struct zen_message){ .version = 1,
-				     .operation = ZEN_OP_BORROW,
+				     .operation = ZEN_OP_OPEN,
 				     .count = 1,
-				     .bank = { "amd_l3", l3(0)->type, l3(0)->cpu },
+				     .instance = { "amd_l3", l3(0)->type, l3(0)->cpu },
 				     .config = { { { L3_MISS } } } };
 }
 

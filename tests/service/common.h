@@ -6,8 +6,8 @@
 #ifndef SERVICE_COMMON_H
 #define SERVICE_COMMON_H
 
-#include "../../src/service/client.h"
-#include "../../src/service/daemon/quota.h"
+#include "backend/client.h"
+#include "daemon/quota.h"
 #include "../lib/check.h"
 #include "host.h"
 
@@ -41,7 +41,7 @@ void need_users(void);
 struct zen_message raw_group(unsigned number, unsigned size);
 
 /* Through client.h. */
-struct loan {
+struct handle {
 	uint32_t number;
 	size_t count;
 	int fd[ZEN_MESSAGE_CONFIGS];
@@ -49,12 +49,12 @@ struct loan {
 
 struct zen_client *connect_client(void);
 struct zen_client *connect_client_as(uid_t user);
-const struct zen_bank *l3(size_t bank);
-enum zen_status try_borrow(struct zen_client *client, const struct zen_bank *bank, uint64_t config,
-			   struct loan *loan);
-struct loan borrow_misses(struct zen_client *client);
-void run(struct zen_client *client, const struct loan *loan);
-void close_loan(struct loan *loan);
+const struct zen_instance *l3(size_t instance);
+enum zen_status try_borrow(struct zen_client *client, const struct zen_instance *instance,
+			   uint64_t config, struct handle *handle);
+struct handle borrow_misses(struct zen_client *client);
+void run(struct zen_client *client, const struct handle *handle);
+void close_handle(struct handle *handle);
 
 /* In bare messages. A reply's descriptors are closed, and counted in @fds unless that is NULL. */
 int connect_bare(void);

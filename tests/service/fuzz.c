@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../src/service/daemon/ledger.h"
+#include "daemon/client_table.h"
 #include "../fake/kernel.h"
 
 #define USERS 2
@@ -20,11 +20,11 @@
 static struct zen_ledger ledger = { .open = { FILES, true } };
 static struct zen_account account[USERS];
 static struct zen_borrower borrower[CONNECTIONS];
-static unsigned long loans;
+static unsigned long handles;
 
 static void report(void)
 {
-	fprintf(stderr, "loans: %lu\n", loans);
+	fprintf(stderr, "loans: %lu\n", handles);
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
@@ -66,7 +66,7 @@ static void deliver(size_t from, const uint8_t *bytes, size_t size)
 		assert(answer.reply.outcome == ZEN_DONE && answer.fds <= ZEN_MESSAGE_CONFIGS);
 		assert(holds(&account[from % USERS], *answer.fd));
 		assert(!holds(&account[(from + 1) % USERS], *answer.fd));
-		loans += answer.fd != &account[from % USERS].shared;
+		handles += answer.fd != &account[from % USERS].shared;
 	}
 	free(message);
 }

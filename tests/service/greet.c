@@ -3,7 +3,7 @@
 #include <err.h>
 #include <stdlib.h>
 
-#include "../../src/service/client.h"
+#include "backend/client.h"
 
 int main(int argc, char **argv)
 {

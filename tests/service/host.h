@@ -6,7 +6,7 @@
 #ifndef SERVICE_HOST_H
 #define SERVICE_HOST_H
 
-#include "../../src/service/daemon/server.h"
+#include "daemon/server.h"
 
 /* Serves until SIGTERM. Ends the program if it cannot. */
 void host_serve(int listener, const struct zen_server_options *options);

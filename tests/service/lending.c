@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* What is lent, who shares it, and when it counts. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -11,28 +8,28 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../src/events/resolve.h"
+#include "events/resolve.h"
 #include "common.h"
 
 TEST(a_users_processes_share_one_group)
 {
 	struct zen_client *client[128];
-	struct loan loan[LENGTH(client)];
+	struct handle handle[LENGTH(client)];
 	uint64_t programmed[8];
 
 	serve("milan");
 	for (size_t i = 0; i < LENGTH(client); i++) {
 		client[i] = connect_client();
-		loan[i] = borrow_misses(client[i]);
-		run(client[i], &loan[i]);
-		assert_true(fcntl(loan[i].fd[0], F_GETFD) & FD_CLOEXEC);
+		handle[i] = borrow_misses(client[i]);
+		run(client[i], &handle[i]);
+		assert_true(fcntl(handle[i].fd[0], F_GETFD) & FD_CLOEXEC);
 	}
 	assert_int_equal(fake_stats().opens, 1);
 	assert_int_equal(fake_stats().reads, 0);
 	assert_int_equal(fake_programmed(FAKE_L3, 0, programmed, LENGTH(programmed)), 1);
 	assert_int_equal(programmed[0], L3_MISS);
 	for (size_t i = 0; i < LENGTH(client); i++) {
-		close_loan(&loan[i]);
+		close_handle(&handle[i]);
 		zen_client_close(client[i]);
 	}
 }
@@ -40,7 +37,7 @@ TEST(a_users_processes_share_one_group)
 TEST(a_group_counts_while_any_client_runs_it)
 {
 	struct zen_client *first, *second;
-	struct loan one, two;
+	struct handle one, two;
 
 	serve("milan");
 	one = borrow_misses(first = connect_client());
@@ -49,17 +46,17 @@ TEST(a_group_counts_while_any_client_runs_it)
 	run(first, &one);
 	run(first, &one);
 	run(second, &two);
-	zen_client_halt(second, &two.number, 1);
-	zen_client_halt(second, &two.number, 1);
+	zen_client_disable(second, &two.number, 1);
+	zen_client_disable(second, &two.number, 1);
 	assert_int_equal(fake_stats().enabled_groups, 1);
-	zen_client_halt(first, &one.number, 1);
+	zen_client_disable(first, &one.number, 1);
 	assert_int_equal(fake_stats().enabled_groups, 0);
 
 	run(first, &one);
-	zen_client_return(first, one.number);
+	zen_client_release(first, one.number);
 	assert_int_equal(fake_stats().enabled_groups, 0);
-	close_loan(&one);
-	close_loan(&two);
+	close_handle(&one);
+	close_handle(&two);
 	zen_client_close(first);
 	zen_client_close(second);
 }
@@ -67,26 +64,26 @@ TEST(a_group_counts_while_any_client_runs_it)
 TEST(users_share_neither_groups_nor_memory)
 {
 	struct zen_client *client[3];
-	struct loan loan[3];
+	struct handle handle[3];
 	char *memory[3];
 
 	need_users();
 	serve("milan");
 	for (size_t i = 0; i < 3; i++) {
-		loan[i] = borrow_misses(client[i] = connect_client_as(i < 2 ? ALICE : BOB));
-		run(client[i], &loan[i]);
+		handle[i] = borrow_misses(client[i] = connect_client_as(i < 2 ? ALICE : BOB));
+		run(client[i], &handle[i]);
 		memory[i] = zen_client_map_shared(client[i]);
 		assert_non_null(memory[i]);
 	}
 	assert_int_equal(fake_stats().enabled_groups, 2);
-	zen_client_halt(client[2], &loan[0].number, 1);
+	zen_client_disable(client[2], &handle[0].number, 1);
 	assert_int_equal(fake_stats().enabled_groups, 1);
 	memory[0][ZEN_SHARED_BYTES - 1] = 7;
 	assert_int_equal(memory[1][ZEN_SHARED_BYTES - 1], 7);
 	assert_int_equal(memory[2][ZEN_SHARED_BYTES - 1], 0);
 	for (size_t i = 0; i < 3; i++) {
 		munmap(memory[i], ZEN_SHARED_BYTES);
-		close_loan(&loan[i]);
+		close_handle(&handle[i]);
 		zen_client_close(client[i]);
 	}
 }
@@ -95,7 +92,7 @@ TEST(users_share_neither_groups_nor_memory)
 static unsigned borrow_catalogue(struct zen_client *client, enum zen_component component,
 				 const char *qualifier)
 {
-	static struct zen_term term[1024];
+	static struct zen_counter term[1024];
 	struct zen_event event;
 	unsigned events = 0;
 
@@ -109,15 +106,16 @@ static unsigned borrow_catalogue(struct zen_client *client, enum zen_component c
 		if (event.raw || zen_request_parse(&request, machine, component, name, &err) ||
 		    zen_resolve_domains(&domains, &request, machine, NULL, &err))
 			continue;
-		for (size_t left = zen_resolve_terms(term, &request, machine, &domains); left--;) {
-			uint32_t loan;
+		for (size_t left = zen_resolve_counters(term, &request, machine, &domains);
+		     left--;) {
+			uint32_t handle;
 			int fd;
 
-			if (zen_client_borrow(client, machine, term[left].bank, &term[left].config,
-					      1, &fd, &loan, &err))
+			if (zen_client_open(client, machine, term[left].instance,
+					    &term[left].config, 1, &fd, &handle, &err))
 				stop_test("%s: %s", name, err.text);
 			close(fd);
-			zen_client_return(client, loan);
+			zen_client_release(client, handle);
 		}
 		events++;
 	}
@@ -173,16 +171,16 @@ TEST(a_killed_client_stops_its_group_and_leaves_nothing)
 {
 	struct zen_client *client;
 	size_t files;
-	struct loan loan;
+	struct handle handle;
 	pid_t child;
 
 	serve("milan");
-	loan = borrow_misses(client = connect_client());
+	handle = borrow_misses(client = connect_client());
 	files = host_open_files(server);
 	child = fork();
 	if (child == 0) {
 		struct zen_client *own = connect_client();
-		struct loan same = borrow_misses(own), other;
+		struct handle same = borrow_misses(own), other;
 
 		run(own, &same);
 		if (!try_borrow(own, l3(1), L3_MISS, &other))
@@ -196,14 +194,14 @@ TEST(a_killed_client_stops_its_group_and_leaves_nothing)
 	waitpid(child, NULL, 0);
 	EVENTUALLY(host_open_files(server) == files);
 	assert_int_equal(fake_stats().enabled_groups, 0);
-	close_loan(&loan);
+	close_handle(&handle);
 	zen_client_close(client);
 }
 
 TEST(a_server_that_ends_disables_nothing)
 {
 	struct zen_client *runner, *idler;
-	struct loan one, two;
+	struct handle one, two;
 	unsigned long ioctls;
 
 	serve("milan");
@@ -214,8 +212,8 @@ TEST(a_server_that_ends_disables_nothing)
 	stop_server();
 	assert_int_equal(fake_stats().ioctls, ioctls);
 	assert_false(zen_client_is_connected(runner));
-	close_loan(&one);
-	close_loan(&two);
+	close_handle(&one);
+	close_handle(&two);
 	zen_client_close(runner);
 	zen_client_close(idler);
 }
@@ -224,7 +222,7 @@ TEST(a_server_that_ends_disables_nothing)
 static void assert_groups_after(void (*spoil)(void), bool running, unsigned long groups)
 {
 	struct zen_client *client;
-	struct loan one, two;
+	struct handle one, two;
 
 	serve("milan");
 	one = borrow_misses(client = connect_client());
@@ -237,8 +235,8 @@ static void assert_groups_after(void (*spoil)(void), bool running, unsigned long
 	two = borrow_misses(client);
 	assert_int_equal(fake_stats().opens, groups);
 	assert_int_equal(fake_stats().enabled_groups, running);
-	close_loan(&one);
-	close_loan(&two);
+	close_handle(&one);
+	close_handle(&two);
 	zen_client_close(client);
 	stop_server();
 }
@@ -259,28 +257,28 @@ TEST(a_group_that_has_frozen_is_not_lent_again)
 TEST(a_group_is_kept_while_it_gets_turns_and_not_once_it_starves)
 {
 	struct zen_client *client;
-	struct loan loan[4];
+	struct handle handle[4];
 
 	serve("milan");
 	for (int rival = 0; rival < 8; rival++)
 		fake_compete(FAKE_L3, 0, 6);
-	loan[0] = borrow_misses(client = connect_client());
+	handle[0] = borrow_misses(client = connect_client());
 	fake_advance(FAKE_S);
-	loan[1] = borrow_misses(client);
-	run(client, &loan[1]);
+	handle[1] = borrow_misses(client);
+	run(client, &handle[1]);
 	fake_advance(FAKE_S);
-	loan[2] = borrow_misses(client);
-	zen_client_halt(client, &loan[1].number, 1);
+	handle[2] = borrow_misses(client);
+	zen_client_disable(client, &handle[1].number, 1);
 	assert_int_equal(fake_stats().opens, 1);
 
 	fake_pin(FAKE_L3, 0, 6);
-	run(client, &loan[1]);
+	run(client, &handle[1]);
 	fake_advance(32 * FAKE_TURN);
-	zen_client_halt(client, &loan[1].number, 1);
-	loan[3] = borrow_misses(client);
+	zen_client_disable(client, &handle[1].number, 1);
+	handle[3] = borrow_misses(client);
 	assert_int_equal(fake_stats().opens, 2);
-	for (size_t i = 0; i < LENGTH(loan); i++)
-		close_loan(&loan[i]);
+	for (size_t i = 0; i < LENGTH(handle); i++)
+		close_handle(&handle[i]);
 	zen_client_close(client);
 }
 
@@ -288,18 +286,18 @@ TEST(a_group_that_is_stuck_at_its_top_is_not_lent_again)
 {
 	const uint64_t reads = 0x10a; /* perf's umc_cas_cmd.rd */
 	struct zen_client *client;
-	struct loan one, two;
+	struct handle one, two;
 
 	serve("genoa");
 	client = connect_client();
-	assert_int_equal(try_borrow(client, machine->pmu[ZEN_UMC].bank, reads, &one), ZEN_OK);
+	assert_int_equal(try_borrow(client, machine->pmu[ZEN_UMC].instance, reads, &one), ZEN_OK);
 	run(client, &one);
 	fake_inject(FAKE_UMC, 0, reads, UINT64_C(1) << 48);
 	fake_advance(FAKE_S);
-	assert_int_equal(try_borrow(client, machine->pmu[ZEN_UMC].bank, reads, &two), ZEN_OK);
+	assert_int_equal(try_borrow(client, machine->pmu[ZEN_UMC].instance, reads, &two), ZEN_OK);
 	assert_int_equal(fake_stats().opens, 2);
-	close_loan(&one);
-	close_loan(&two);
+	close_handle(&one);
+	close_handle(&two);
 	zen_client_close(client);
 }
 
@@ -323,10 +321,10 @@ TEST(asking_whether_any_counter_is_free_pins_none)
 	zen_client_close(client);
 }
 
-TEST(a_bank_is_found_after_its_cpu_has_gone_offline)
+TEST(an_instance_is_found_after_its_cpu_has_gone_offline)
 {
 	struct zen_client *client;
-	struct loan loan;
+	struct handle handle;
 	uint64_t programmed;
 
 	boot("milan");
@@ -336,14 +334,14 @@ TEST(a_bank_is_found_after_its_cpu_has_gone_offline)
 	fake_offline(0, true);
 	fixture_write(FIXTURE_CPU "online", "1-127\n");
 	fixture_write(FIXTURE_PMU "amd_l3/cpumask", "1,8\n");
-	loan = borrow_misses(client);
-	run(client, &loan);
+	handle = borrow_misses(client);
+	run(client, &handle);
 	assert_int_equal(fake_programmed(FAKE_L3, 0, &programmed, 1), 1);
-	close_loan(&loan);
+	close_handle(&handle);
 
 	fixture_write(FIXTURE_CPU "online", "1-7\n");
 	fixture_write(FIXTURE_PMU "amd_l3/cpumask", "1\n");
-	assert_int_not_equal(try_borrow(client, l3(1), L3_MISS, &loan), ZEN_OK);
+	assert_int_not_equal(try_borrow(client, l3(1), L3_MISS, &handle), ZEN_OK);
 	assert_contains(err.text, "domain has gone offline");
 	zen_client_close(client);
 }
@@ -351,18 +349,18 @@ TEST(a_bank_is_found_after_its_cpu_has_gone_offline)
 TEST(a_driver_that_is_loaded_later_is_found)
 {
 	struct zen_client *client;
-	struct loan loan;
+	struct handle handle;
 
 	boot("ryzen");
 	fixture_unpack("ryzen");
 	fixture_remove(FIXTURE_PMU "amd_l3/type");
 	start_server((struct zen_server_options){ 0 }, 0);
 	client = connect_client();
-	assert_int_not_equal(try_borrow(client, l3(0), L3_MISS, &loan), ZEN_OK);
+	assert_int_not_equal(try_borrow(client, l3(0), L3_MISS, &handle), ZEN_OK);
 	snprintf(err.text, sizeof(err.text), "%u\n", l3(0)->type);
 	fixture_write(FIXTURE_PMU "amd_l3/type", err.text);
-	loan = borrow_misses(client);
-	close_loan(&loan);
+	handle = borrow_misses(client);
+	close_handle(&handle);
 	zen_client_close(client);
 }
 
@@ -399,7 +397,7 @@ int lending_tests(void)
 		SERVICE_TEST(a_group_is_kept_while_it_gets_turns_and_not_once_it_starves),
 		SERVICE_TEST(a_group_that_is_stuck_at_its_top_is_not_lent_again),
 		SERVICE_TEST(asking_whether_any_counter_is_free_pins_none),
-		SERVICE_TEST(a_bank_is_found_after_its_cpu_has_gone_offline),
+		SERVICE_TEST(an_instance_is_found_after_its_cpu_has_gone_offline),
 		SERVICE_TEST(a_driver_that_is_loaded_later_is_found),
 		SERVICE_TEST(the_shared_memory_cannot_be_resized_or_sealed_further),
 	};

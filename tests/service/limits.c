@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Each limit in docs/admin.md, and clients that stall or flood. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
@@ -30,10 +27,10 @@ static void close_all(const int *fd, size_t count)
 static void assert_is_served(uid_t user)
 {
 	struct zen_client *client = connect_client_as(user);
-	struct loan loan = borrow_misses(client);
+	struct handle handle = borrow_misses(client);
 
-	run(client, &loan);
-	close_loan(&loan);
+	run(client, &handle);
+	close_handle(&handle);
 	zen_client_close(client);
 }
 
@@ -56,9 +53,9 @@ TEST(a_user_has_8192_connections)
 	zen_client_close(connect_client());
 }
 
-TEST(a_user_has_2048_groups_and_a_connection_2048_loans)
+TEST(a_user_has_2048_groups_and_a_connection_2048_handles)
 {
-	struct zen_message give_back = { .version = 1, .operation = ZEN_OP_RETURN, .count = 1 };
+	struct zen_message give_back = { .version = 1, .operation = ZEN_OP_RELEASE, .count = 1 };
 	struct zen_message old, new;
 	int first, second;
 
@@ -218,20 +215,20 @@ TEST(a_connection_has_one_replys_descriptors_in_flight)
 TEST(a_client_that_floods_and_never_reads_is_dropped)
 {
 	struct zen_client *client;
-	struct loan loan;
+	struct handle handle;
 	size_t files;
 	int fd;
 
 	serve("milan");
-	loan = borrow_misses(client = connect_client());
+	handle = borrow_misses(client = connect_client());
 	files = host_open_files(server);
 	fd = connect_greeted();
 	while (send(fd, "flood", 5, MSG_NOSIGNAL) > 0)
-		run(client, &loan);
+		run(client, &handle);
 	assert_true(errno == EPIPE || errno == ECONNRESET);
 	EVENTUALLY(host_open_files(server) == files);
 	close(fd);
-	close_loan(&loan);
+	close_handle(&handle);
 	zen_client_close(client);
 }
 
@@ -272,7 +269,7 @@ static void assert_is_slowed(int fd, const struct zen_message *message)
 /* The fake clock stands still, so the allowance is exact. */
 TEST(past_the_rate_a_user_is_slowed_and_nobody_else)
 {
-	const struct zen_message halt = { .version = 1, .operation = ZEN_OP_HALT, .count = 1 };
+	const struct zen_message halt = { .version = 1, .operation = ZEN_OP_DISABLE, .count = 1 };
 	const struct timeval patience = { 60, 0 };
 	struct zen_message borrow;
 	int fd[LANES], made = 0;
@@ -303,7 +300,7 @@ int limit_tests(void)
 {
 	const struct CMUnitTest tests[] = {
 		SERVICE_TEST(a_user_has_8192_connections),
-		SERVICE_TEST(a_user_has_2048_groups_and_a_connection_2048_loans),
+		SERVICE_TEST(a_user_has_2048_groups_and_a_connection_2048_handles),
 		SERVICE_TEST(one_user_takes_at_most_half_of_the_servers_files),
 		SERVICE_TEST(descriptors_that_are_not_received_count_against_their_user_alone),
 		SERVICE_TEST(descriptors_stop_counting_once_they_are_received),

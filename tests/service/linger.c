@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../../src/service/protocol.h"
+#include "backend/protocol.h"
 
 static int slow_to_close(void)
 {

@@ -20,7 +20,7 @@ endif
 check_PROGRAMS += %D%/greet %D%/linger %D%/spoil
 %C%_linger_LDADD = libzen.a
 %C%_greet_LDADD = libzen.a
-%C%_spoil_CPPFLAGS = $(PAPI_CPPFLAGS)
+%C%_spoil_CPPFLAGS = $(AM_CPPFLAGS) $(PAPI_CPPFLAGS)
 %C%_spoil_LDADD = $(PAPI_STATIC_LIBS)
 %C%_spoil_DEPENDENCIES = $(PAPI_BUILT)
 $(%C%_spoil_OBJECTS): $(PAPI_CONFIGURED)

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Whom and what the server refuses, and that it says why. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <errno.h>
 #include <grp.h>
 #include <stdio.h>
@@ -41,7 +38,7 @@ TEST(a_malformed_message_is_refused_with_its_cause)
 	assert_malformed(fd, &bad, 32, "no operation 3 on 0 items");
 	bad = good, bad.count = 64;
 	assert_malformed(fd, &bad, sizeof(bad), "no operation 3 on 64 items");
-	bad = good, bad.operation = ZEN_OP_RUN, bad.count = 257;
+	bad = good, bad.operation = ZEN_OP_ENABLE, bad.count = 257;
 	assert_malformed(fd, &bad, 8 + 257 * 4, "no operation 4 on 257 items");
 	assert_int_equal(fake_stats().opens, 0);
 	assert_reply(exchange(fd, &good), ZEN_DONE, "");
@@ -70,27 +67,27 @@ TEST(version_1_keeps_its_layout)
 	close(fd);
 }
 
-TEST(a_connection_reaches_only_its_own_loans)
+TEST(a_connection_reaches_only_its_own_handles)
 {
 	struct zen_message message = { .version = 1, .count = 1 };
 	struct zen_client *owner;
-	struct loan loan;
+	struct handle handle;
 	int fd;
 
 	serve("milan");
-	loan = borrow_misses(owner = connect_client());
-	run(owner, &loan);
+	handle = borrow_misses(owner = connect_client());
+	run(owner, &handle);
 	fd = connect_greeted();
-	for (message.operation = ZEN_OP_RUN; message.operation <= ZEN_OP_RETURN;
+	for (message.operation = ZEN_OP_ENABLE; message.operation <= ZEN_OP_RELEASE;
 	     message.operation++) {
-		message.loan[0] = loan.number;
+		message.handle[0] = handle.number;
 		assert_reply(exchange(fd, &message), ZEN_MALFORMED, "has no loan 0");
-		message.loan[0] = UINT32_MAX;
+		message.handle[0] = UINT32_MAX;
 		assert_reply(exchange(fd, &message), ZEN_MALFORMED, "has no loan 4294967295");
 	}
 	assert_int_equal(fake_stats().enabled_groups, 1);
 	close(fd);
-	close_loan(&loan);
+	close_handle(&handle);
 	zen_client_close(owner);
 }
 
@@ -108,16 +105,16 @@ TEST(even_a_raw_server_lends_nothing_but_uncore_counters)
 	fd = connect_greeted();
 	for (size_t i = 0; i < LENGTH(names); i++) {
 		message = misses_message();
-		memcpy(message.bank.pmu, names[i], sizeof(names[i]));
+		memcpy(message.instance.pmu, names[i], sizeof(names[i]));
 		assert_reply(exchange(fd, &message), ZEN_DENIED, "amd_l3, amd_df and amd_umc_N");
 	}
 	message = misses_message();
-	message.bank.type = 2; /* PERF_TYPE_TRACEPOINT */
+	message.instance.type = 2; /* PERF_TYPE_TRACEPOINT */
 	assert_reply(exchange(fd, &message), ZEN_FAILED, "no amd_l3 of type 2");
 	message = misses_message();
-	message.bank.cpu = -1;
+	message.instance.cpu = -1;
 	assert_reply(exchange(fd, &message), ZEN_OFFLINE, "CPU -1");
-	message.bank.cpu = INT32_MAX;
+	message.instance.cpu = INT32_MAX;
 	assert_reply(exchange(fd, &message), ZEN_OFFLINE, "CPU 2147483647");
 	message = raw_group(0, 7);
 	assert_reply(exchange(fd, &message), ZEN_OVER_LIMIT, "has 6 counters");
@@ -138,7 +135,7 @@ TEST(a_type_that_has_gone_to_another_pmu_is_not_opened)
 	fixture_write(FIXTURE_PMU "amd_l3/type", "77\n");
 	assert_reply(exchange(fd, &message), ZEN_FAILED, "no amd_l3 of type");
 	fixture_remove(FIXTURE_PMU "amd_l3");
-	message.bank.type = 77;
+	message.instance.type = 77;
 	assert_reply(exchange(fd, &message), ZEN_FAILED, "amd_l3");
 	assert_int_equal(fake_stats().opens, 0);
 	close(fd);
@@ -175,14 +172,14 @@ TEST(other_encodings_and_core_filters_need_raw)
 TEST(a_server_without_privilege_says_what_it_needs)
 {
 	struct zen_client *client;
-	struct loan loan;
+	struct handle handle;
 	size_t files;
 
 	serve("milan");
 	client = connect_client();
 	files = host_open_files(server);
 	fake_refuse(FAKE_L3, EACCES);
-	assert_int_equal(try_borrow(client, l3(0), L3_MISS, &loan), ZEN_EPERM);
+	assert_int_equal(try_borrow(client, l3(0), L3_MISS, &handle), ZEN_EPERM);
 	assert_contains(err.text, "CAP_SYS_ADMIN where perf_event_paranoid is above 2");
 	assert_int_equal(host_open_files(server), files);
 	zen_client_close(client);
@@ -250,7 +247,7 @@ int refusal_tests(void)
 	const struct CMUnitTest tests[] = {
 		SERVICE_TEST(a_malformed_message_is_refused_with_its_cause),
 		SERVICE_TEST(version_1_keeps_its_layout),
-		SERVICE_TEST(a_connection_reaches_only_its_own_loans),
+		SERVICE_TEST(a_connection_reaches_only_its_own_handles),
 		SERVICE_TEST(even_a_raw_server_lends_nothing_but_uncore_counters),
 		SERVICE_TEST(a_type_that_has_gone_to_another_pmu_is_not_opened),
 		SERVICE_TEST(other_encodings_and_core_filters_need_raw),

@@ -11,13 +11,13 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
-#include "../../src/counting/perf.h"
+#include "backend/perf.h"
 
 #define DESCRIPTORS 4096
 
 static unsigned long long first_count(int fd)
 {
-	struct zen_reading reading;
+	struct zen_group_read reading;
 
 	if (read(fd, &reading, sizeof(reading)) <= 0)
 		err(EXIT_FAILURE, "cannot read a counter");

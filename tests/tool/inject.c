@@ -4,14 +4,11 @@
  * pass this has as many bytes flow, at a steady rate, in the NUMA node of whatever CPU we are on.
  * The guest needs --steady, or the flow would not end on time.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <sched.h>
 #include <stdio.h>
 
-#include "../../src/base/clock.h"
-#include "../../src/tool/measure/traffic.h"
+#include "base/clock.h"
+#include "probe/traffic.h"
 #include "../guest/model.h"
 
 #define PASS_NS (250 * NS_PER_MS)

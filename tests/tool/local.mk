@@ -28,7 +28,7 @@ tests_tool_injecting_LDFLAGS = -Wl,--wrap=traffic_pass
 tests_tool_injecting_LDADD = $(papi_amd_uncore_OBJECTS) libzen.a $(tool_libs)
 tests_tool_injecting_DEPENDENCIES = $(papi_amd_uncore_OBJECTS) libzen.a
 
-tests_tool_traffic_SOURCES = src/tool/measure/traffic.c tests/lib/check.h tests/tool/traffic.c
+tests_tool_traffic_SOURCES = src/probe/traffic.c tests/lib/check.h tests/tool/traffic.c
 tests_tool_traffic_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
 tests_tool_traffic_LDADD = libzen.a $(CMOCKA_LIBS)
 

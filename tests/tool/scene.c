@@ -4,9 +4,9 @@
  * The steps after "spawn" are played when stat starts its command. All counts are modelled.
  *
  *	boot MACHINE			real-time		advance MS
- *	inject KIND BANK CONFIG COUNT	flow KIND BANK CONFIG PER_NS	rate PER_NS
- *	pin KIND BANK COUNTERS		compete KIND BANK COUNTERS	refuse KIND ERRNO
- *	freeze KIND BANK
+ *	inject KIND INSTANCE CONFIG COUNT	flow KIND INSTANCE CONFIG PER_NS	rate PER_NS
+ *	pin KIND INSTANCE COUNTERS		compete KIND INSTANCE COUNTERS	refuse KIND ERRNO
+ *	freeze KIND INSTANCE
  *	affinity CPUS			unpack MACHINE		write PATH TEXT		remove PATH
  *	stderr-opens			at exit, print how many counters were opened
  *	sweeps KIND CONFIG READ WRITE	these counters see that part of each sweep's cache lines
@@ -14,18 +14,15 @@
  *	interleave			a sweep's traffic spreads over every socket
  *	burst KIND CONFIG PER_NS	other traffic, from the first sweep to the second
  *
- * KIND is l3, df or umc, and BANK -1 is all of them. A sweep here touches no memory.
+ * KIND is l3, df or umc, and INSTANCE -1 is all of them. A sweep here touches no memory.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../src/tool/measure/child.h"
-#include "../../src/tool/measure/traffic.h"
+#include "job/child.h"
+#include "probe/traffic.h"
 #include "../fake/fixture.h"
 #include "../fake/kernel.h"
 
@@ -70,29 +67,29 @@ static void print_opens(void)
 	fprintf(stderr, "opens: %lu\n", fake_stats().opens);
 }
 
-static void play_on_banks(const char *verb, char *step)
+static void play_on_instances(const char *verb, char *step)
 {
 	enum fake_kind kind = kind_of(&step);
-	int bank = (int)number(&step);
+	int instance = (int)number(&step);
 	uint64_t operand;
 
 	if (strcmp(verb, "refuse") == 0) {
-		fake_refuse(kind, bank);
+		fake_refuse(kind, instance);
 		return;
 	}
 	if (strcmp(verb, "freeze") == 0) {
-		fake_freeze(kind, bank);
+		fake_freeze(kind, instance);
 		return;
 	}
 	operand = strtoull(word(&step), NULL, 0);
 	if (strcmp(verb, "inject") == 0)
-		fake_inject(kind, bank, operand, strtoull(word(&step), NULL, 0));
+		fake_inject(kind, instance, operand, strtoull(word(&step), NULL, 0));
 	else if (strcmp(verb, "flow") == 0)
-		fake_flow(kind, bank, operand, number(&step));
+		fake_flow(kind, instance, operand, number(&step));
 	else if (strcmp(verb, "pin") == 0)
-		fake_pin(kind, bank, (unsigned)operand);
+		fake_pin(kind, instance, (unsigned)operand);
 	else if (strcmp(verb, "compete") == 0)
-		fake_compete(kind, bank, (unsigned)operand);
+		fake_compete(kind, instance, (unsigned)operand);
 	else
 		abort();
 }
@@ -139,7 +136,7 @@ static void play_step(const char *verb, char *step)
 	} else if (strcmp(verb, "burst") == 0) {
 		read_effect(&burst, step, 1);
 	} else if (*verb) {
-		play_on_banks(verb, step);
+		play_on_instances(verb, step);
 	}
 }
 
@@ -191,17 +188,17 @@ void __wrap_traffic_close(struct traffic *traffic)
 	(void)traffic;
 }
 
-/* Spreads @lines_per_ns evenly over the banks of the swept socket. */
+/* Spreads @lines_per_ns evenly over the instances of the swept socket. */
 static void set_flows(enum direction direction, double lines_per_ns)
 {
 	for (const struct effect *e = effects; e < effects + effect_count; e++) {
-		int banks = fake_banks(e->kind) / sockets;
+		int instances = fake_instances(e->kind) / sockets;
 
 		if (swept_node < e->first_node || swept_node > e->last_node)
 			continue;
-		for (int i = 0; i < banks; i++)
-			fake_flow(e->kind, swept_socket * banks + i, e->config,
-				  lines_per_ns * e->part[direction] / banks);
+		for (int i = 0; i < instances; i++)
+			fake_flow(e->kind, swept_socket * instances + i, e->config,
+				  lines_per_ns * e->part[direction] / instances);
 	}
 }
 

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* verify's real traffic, on this machine's memory. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../src/tool/measure/traffic.h"
+#include "probe/traffic.h"
 #include "../lib/check.h"
 
 #define SIZE (4u << 20)

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The capture format. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "../../src/base/text.h"
+#include "base/text.h"
 #include "common.h"
 
 #define HEADER "papi-amd-uncore capture 1\n"
@@ -110,8 +107,8 @@ TEST(a_capture_and_its_unpacked_tree_are_one_machine)
 
 		assert_int_equal(b->fault.status, ZEN_OK);
 		assert_int_equal(a->counters, b->counters);
-		assert_int_equal(a->banks, b->banks);
-		assert_memory_equal(a->bank, b->bank, a->banks * sizeof(*a->bank));
+		assert_int_equal(a->instances, b->instances);
+		assert_memory_equal(a->instance, b->instance, a->instances * sizeof(*a->instance));
 		assert_int_equal(a->format.count, b->format.count);
 		for (unsigned i = 0; i < a->format.count; i++)
 			assert_int_equal(a->format.field[i].bits, b->format.field[i].bits);

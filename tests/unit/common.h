@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "../../src/events/resolve.h"
+#include "events/resolve.h"
 #include "../lib/check.h"
 
 #define MAX_TERMS 256
@@ -13,7 +13,7 @@
 /* The machine and request under test. Each call that makes one replaces the last. */
 extern struct zen_machine *machine;
 extern struct zen_request request;
-extern struct zen_term terms[MAX_TERMS];
+extern struct zen_counter terms[MAX_TERMS];
 extern struct zen_error err;
 
 /* Opens and surveys a fixture; or, for NULL, the tree that fixture_unpack() made. */

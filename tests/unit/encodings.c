@@ -2,12 +2,9 @@
 /*
  * Names against encodings from outside the tables: perf's, libpfm4's, and the published formulas.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <perfmon/pfmlib.h>
 
-#include "../../src/events/describe.h"
+#include "events/describe.h"
 #include "common.h"
 
 /* perf gives Zen 1 the fabric events of Rome, and unverified encodings for two portable names. */
@@ -38,7 +35,7 @@ static void check_perf_name(const char *pmu, const char *name, uint64_t config)
 	count = resolve(strcmp(pmu, "amd_l3") == 0 ? ZEN_AMD_L3 : ZEN_AMD_DF, name);
 	assert_string_equal(zen_kind_name(request.formula.kind), pmu);
 	assert_int_equal(request.formula.weight, 1);
-	assert_int_equal(count, machine->pmu[request.formula.kind].banks);
+	assert_int_equal(count, machine->pmu[request.formula.kind].instances);
 	for (size_t i = 0; i < count; i++)
 		if (terms[i].config.word[0] != config)
 			stop_test("Zen %u's %s is %#lx", zen, name, terms[i].config.word[0]);
@@ -85,10 +82,10 @@ TEST(zen_3_l3_encodings_agree_with_libpfm4)
 	pfm_terminate();
 }
 
-/* In each bank: for each umask, @count events from @event up, 0x40 apart. */
+/* In each instance: for each umask, @count events from @event up, 0x40 apart. */
 static const struct formula {
 	const char *machine, *name;
-	unsigned weight, banks, event, count, umask[2];
+	unsigned weight, instances, event, count, umask[2];
 } formulas[] = {
 	{ "naples", "L3_ACCESSES", 1, 16, 0x01, 1, { 0x80 } },
 	{ "naples", "L3_MISSES", 1, 16, 0x06, 1, { 0x01 } },
@@ -147,7 +144,7 @@ TEST(portable_events_follow_the_published_formulas)
 			use_machine(f->machine);
 		count = resolve(component_of(f->name), f->name);
 		assert_int_equal(request.formula.weight, f->weight);
-		for (unsigned bank = 0; bank < f->banks; bank++)
+		for (unsigned instance = 0; instance < f->instances; instance++)
 			for (size_t m = 0; m < LENGTH(f->umask) && (!m || f->umask[m]); m++)
 				for (unsigned i = 0; i < f->count; i++)
 					if ((terms[at++].config.word[0] & 0x3fffffffff) !=

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The ways in which released kernels present these PMUs wrongly or in part. */
-#include "../../src/counting/access.h"
-#include "../../src/counting/process.h"
-#include "../../src/events/describe.h"
+#include "counting/access.h"
+#include "counting/process.h"
+#include "events/describe.h"
 #include "common.h"
 
 static void remove_controller(int number)
@@ -93,8 +93,8 @@ TEST(controllers_listed_anew_for_each_core_die_are_counted_once)
 	use_machine(NULL);
 	assert_int_equal(resolve(ZEN_AMD_DF, "RAW:event=1"), 2);
 	assert_int_equal(resolve(ZEN_AMD_DF, "DRAM_BYTES"), 8);
-	assert_string_equal(terms[3].bank->pmu, "amd_umc_3");
-	assert_string_equal(terms[4].bank->pmu, "amd_umc_16");
+	assert_string_equal(terms[3].instance->pmu, "amd_umc_3");
+	assert_string_equal(terms[4].instance->pmu, "amd_umc_16");
 }
 
 TEST(controllers_that_may_or_may_not_be_repeats_are_not_summed)
@@ -137,14 +137,14 @@ TEST(no_sum_is_given_where_the_kernel_hides_naples_dies)
 
 TEST(no_sum_is_given_where_the_kernel_hides_a_zen_6_die)
 {
-	char doubts[256] = "";
+	char causes[256] = "";
 
 	fixture_unpack("genoa-4-channels");
 	fixture_write("proc/cpuinfo", "vendor_id : AuthenticAMD\ncpu family : 26\nmodel : 81\n");
 	use_machine(NULL);
 	assert_int_equal(resolve(ZEN_AMD_DF, "DRAM_BYTES"), 8);
-	zen_describe_doubts(doubts, sizeof(doubts), &request, machine);
-	assert_contains(doubts, "would hide a second");
+	zen_describe_unconfirmed(causes, sizeof(causes), &request, machine);
+	assert_contains(causes, "would hide a second");
 
 	fixture_write("cpuid/0x8000001e", "0x0 0x100 0x100 0x0");
 	use_machine(NULL);
@@ -162,7 +162,7 @@ TEST(a_domain_missing_from_cpumask_spoils_only_the_sums_that_need_it)
 	assert_refused(ZEN_AMD_L3, "L3_MISSES:ccx=4", ZEN_EABSENT, "too low");
 	assert_refused(ZEN_AMD_L3, "L3_MISSES:cpu=21", ZEN_EABSENT, "too low");
 	assert_int_equal(resolve(ZEN_AMD_L3, "L3_MISSES:ccx=5"), 1);
-	assert_int_equal(terms[0].bank->cpu, 24);
+	assert_int_equal(terms[0].instance->cpu, 24);
 	assert_int_equal(resolve(ZEN_AMD_L3, "L3_MISSES:socket=0"), 3);
 	assert_refused(ZEN_AMD_DF, "DRAM_BYTES", ZEN_EABSENT, "0 of the 1 fabrics in socket 1");
 	assert_int_equal(resolve(ZEN_AMD_DF, "DRAM_BYTES:socket=0"), 8);

@@ -3,7 +3,7 @@
 unit_sources = tests/lib/check.h tests/unit/capture.c tests/unit/common.h tests/unit/encodings.c \
 	tests/unit/kernels.c tests/unit/lookup.c tests/unit/machine.c tests/unit/main.c \
 	tests/unit/manual.c tests/unit/names.c tests/unit/root.c tests/unit/scopes.c \
-	tests/unit/text.c tests/unit/via.c $(lookup_sources) src/tool/own/formula.c
+	tests/unit/text.c tests/unit/via.c $(aliases_sources) src/util/nearest.c
 unit_cppflags = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) $(PFM_CPPFLAGS)
 unit_libs = $(FAKE_LIBS) $(CMOCKA_LIBS) $(PFM_LIBS)
 

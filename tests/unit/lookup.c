@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Names as the tool takes them: in perf's syntax, from other tools, and mistyped. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "../../src/base/text.h"
-#include "../../src/tool/lookup.h"
-#include "../../src/tool/names/other_names.h"
-#include "../../src/tool/nearest.h"
+#include "base/text.h"
+#include "aliases/lookup.h"
+#include "aliases/other_names.h"
+#include "util/nearest.h"
 #include "common.h"
 
 #define EVENT_AND_MASK UINT64_C(0x3f0f00ffff)

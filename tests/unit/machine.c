@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Discovery: processors, topology, and what is said when a PMU is missing or a file is bad. */
-#include "../../src/counting/access.h"
-#include "../../src/base/text.h"
+#include "counting/access.h"
+#include "base/text.h"
 #include "common.h"
 
 #include <errno.h>
@@ -44,9 +44,9 @@ TEST(each_fixture_has_its_sockets_domains_and_counters)
 		use_machine(expected[i].name);
 		assert_int_equal(machine->topology.sockets, expected[i].sockets);
 		assert_int_equal(machine->topology.nodes, expected[i].nodes);
-		assert_int_equal(machine->pmu[ZEN_L3].banks, expected[i].l3s);
-		assert_int_equal(machine->pmu[ZEN_DF].banks, expected[i].fabrics);
-		assert_int_equal(machine->pmu[ZEN_UMC].banks, expected[i].controllers);
+		assert_int_equal(machine->pmu[ZEN_L3].instances, expected[i].l3s);
+		assert_int_equal(machine->pmu[ZEN_DF].instances, expected[i].fabrics);
+		assert_int_equal(machine->pmu[ZEN_UMC].instances, expected[i].controllers);
 		assert_int_equal(machine->pmu[ZEN_DF].counters, expected[i].fabric_counters);
 		for (enum zen_kind kind = 0; kind < ZEN_KINDS; kind++)
 			assert_int_equal(machine->pmu[kind].hidden.status, ZEN_OK);
@@ -116,12 +116,12 @@ TEST(domains_are_numbered_by_their_lowest_cpu)
 {
 	use_machine("interleaved");
 	assert_int_equal(resolve(ZEN_AMD_L3, "L3_MISSES:ccx=1"), 1);
-	assert_int_equal(terms[0].bank->cpu, 1);
+	assert_int_equal(terms[0].instance->cpu, 1);
 	assert_int_equal(resolve(ZEN_AMD_L3, "L3_MISSES:ccx=2"), 1);
-	assert_int_equal(terms[0].bank->cpu, 4);
+	assert_int_equal(terms[0].instance->cpu, 4);
 	assert_int_equal(resolve(ZEN_AMD_L3, "L3_MISSES:socket=1"), 8);
 	for (size_t i = 0; i < 8; i++)
-		assert_int_equal(terms[i].bank->cpu, 4 * i + 1);
+		assert_int_equal(terms[i].instance->cpu, 4 * i + 1);
 }
 
 TEST(sockets_are_numbered_by_their_lowest_cpu_not_their_package_id)
@@ -131,15 +131,15 @@ TEST(sockets_are_numbered_by_their_lowest_cpu_not_their_package_id)
 	fixture_write(FIXTURE_CPU "cpu8/topology/physical_package_id", "3");
 	use_machine(NULL);
 	assert_int_equal(resolve(ZEN_AMD_L3, "L3_MISSES:socket=0"), 1);
-	assert_int_equal(terms[0].bank->cpu, 0);
+	assert_int_equal(terms[0].instance->cpu, 0);
 }
 
 TEST(controllers_are_sorted_by_number_and_placed_by_their_cpumask)
 {
 	use_machine("genoa");
 	assert_int_equal(resolve(ZEN_AMD_DF, "DRAM_BYTES:channel=10"), 2);
-	assert_string_equal(terms[0].bank->pmu, "amd_umc_10");
-	assert_string_equal(terms[1].bank->pmu, "amd_umc_22");
+	assert_string_equal(terms[0].instance->pmu, "amd_umc_10");
+	assert_string_equal(terms[1].instance->pmu, "amd_umc_22");
 
 	fixture_unpack("genoa-4-channels");
 	fixture_write(FIXTURE_PMU "amd_umc_3/cpumask", "16");
@@ -154,14 +154,14 @@ TEST(a_cpu_finds_its_fabric_among_several)
 {
 	use_machine("naples");
 	assert_int_equal(resolve(ZEN_AMD_DF, "DRAM_BYTES:cpu=79"), 2);
-	assert_int_equal(terms[0].bank->cpu, 8);
+	assert_int_equal(terms[0].instance->cpu, 8);
 
 	/* With the dies interleaved as one NUMA node, only a fabric's own L3 is certain. */
 	fixture_unpack("naples");
 	fixture_remove("sys/devices/system/node");
 	use_machine(NULL);
 	assert_int_equal(resolve(ZEN_AMD_DF, "DRAM_BYTES:cpu=11"), 2);
-	assert_int_equal(terms[0].bank->cpu, 8);
+	assert_int_equal(terms[0].instance->cpu, 8);
 	assert_refused(ZEN_AMD_DF, "DRAM_BYTES:cpu=12", ZEN_EQUALIFIER, "use :socket=0");
 }
 
@@ -170,7 +170,7 @@ TEST(an_offline_cpu_cannot_be_named)
 	use_machine("offline");
 	assert_refused(ZEN_AMD_L3, "L3_MISSES:cpu=16", ZEN_EQUALIFIER, "CPU 16 is offline");
 	assert_int_equal(resolve(ZEN_AMD_L3, "L3_MISSES:cpu=19"), 1);
-	assert_int_equal(terms[0].bank->cpu, 17);
+	assert_int_equal(terms[0].instance->cpu, 17);
 }
 
 static const char *fault_of(enum zen_component component)
@@ -336,7 +336,7 @@ TEST(type_and_field_positions_come_from_sysfs)
 	fixture_write(FIXTURE_PMU "amd_l3/format/umask", "config1:0-3,60-63\n");
 	use_machine(NULL);
 	resolve(ZEN_AMD_L3, "L3_ACCESSES");
-	assert_int_equal(terms[0].bank->type, 77);
+	assert_int_equal(terms[0].instance->type, 77);
 	assert_int_equal(terms[0].config.word[0], 0);
 	assert_int_equal(terms[0].config.word[1], 0xf00000000000000f);
 	assert_int_equal(terms[0].config.word[2], 0x40);

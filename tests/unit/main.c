@@ -5,7 +5,7 @@
 
 struct zen_machine *machine;
 struct zen_request request;
-struct zen_term terms[MAX_TERMS];
+struct zen_counter terms[MAX_TERMS];
 struct zen_error err;
 
 void use_machine(const char *name)
@@ -43,8 +43,8 @@ size_t resolve(enum zen_component component, const char *name)
 
 	if (parse(component, name) || zen_resolve_domains(&domains, &request, machine, NULL, &err))
 		stop_test("%s: %s", name, err.text);
-	assert_in_range(zen_resolve_terms(NULL, &request, machine, &domains), 1, MAX_TERMS);
-	return zen_resolve_terms(terms, &request, machine, &domains);
+	assert_in_range(zen_resolve_counters(NULL, &request, machine, &domains), 1, MAX_TERMS);
+	return zen_resolve_counters(terms, &request, machine, &domains);
 }
 
 void assert_refused(enum zen_component component, const char *name, enum zen_status status,

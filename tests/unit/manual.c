@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* docs/events.md against the tables. */
-#include "../../src/events/describe.h"
-#include "../../src/base/text.h"
+#include "events/describe.h"
+#include "base/text.h"
 #include "common.h"
 
 /* The next line that is a row of the table of formulas: one whose second cell is a generation. */

@@ -2,8 +2,8 @@
 /* Names as users type them. */
 #include <ctype.h>
 
-#include "../../src/events/name.h"
-#include "../../src/base/text.h"
+#include "events/name.h"
+#include "base/text.h"
 #include "common.h"
 
 TEST(case_spaces_and_number_bases_do_not_matter)
@@ -157,7 +157,7 @@ TEST(any_accepted_name_comes_back_whole_and_means_the_same)
 
 	for (int round = 0; round < 8000; round++) {
 		enum zen_component component = (enum zen_component)draw(&seed, 2);
-		static struct zen_term first[MAX_TERMS];
+		static struct zen_counter first[MAX_TERMS];
 		char clean[256] = "", typed[768];
 		struct zen_event event;
 		size_t count;
@@ -184,7 +184,7 @@ TEST(any_accepted_name_comes_back_whole_and_means_the_same)
 		assert_int_equal(resolve(component, typed), count);
 		assert_string_equal(request.name, clean);
 		for (size_t i = 0; i < count; i++) {
-			assert_ptr_equal(terms[i].bank, first[i].bank);
+			assert_ptr_equal(terms[i].instance, first[i].instance);
 			assert_int_equal(terms[i].config.word[0], first[i].config.word[0]);
 		}
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* PAPI_AMD_UNCORE_ROOT against the node that would count, which an unpacked fixture plays. */
-#include "../../src/machine/root.h"
+#include "machine/root.h"
 #include "common.h"
 
 /* Checks the machine under test against the unpacked tree; "" if it passes. */

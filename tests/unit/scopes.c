@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The scopes that follow the caller. The machine has 8 L3 domains of 4 cores, 4 to a socket. */
-#include "../../src/base/text.h"
+#include "base/text.h"
 #include "common.h"
 
 #define CGROUP "sys/fs/cgroup"
@@ -18,10 +18,10 @@ static const char *cpus_of(const char *name)
 	if (zen_caller_read(&caller, &request, machine, -1, &err) ||
 	    zen_resolve_domains(&domains, &request, machine, &caller, &err))
 		return err.text;
-	count = zen_resolve_terms(terms, &request, machine, &domains);
+	count = zen_resolve_counters(terms, &request, machine, &domains);
 	*list = '\0';
 	for (size_t i = 0; i < count; i++)
-		zen_append(list, sizeof(list), "%s%d", i ? " " : "", terms[i].bank->cpu);
+		zen_append(list, sizeof(list), "%s%d", i ? " " : "", terms[i].instance->cpu);
 	return list;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Numbers, lists and bit fields. */
-#include "../../src/base/text.h"
+#include "base/text.h"
 #include "common.h"
 
 TEST(numbers_are_decimal_or_hex_and_never_octal)

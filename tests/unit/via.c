@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Whether the fabric or the memory controllers count a DRAM event. */
-#include "../../src/events/describe.h"
-#include "../../src/events/via.h"
+#include "events/describe.h"
+#include "events/via.h"
 #include "common.h"
 
 #define VARIABLE "PAPI_AMD_UNCORE_VIA"

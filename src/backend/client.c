@@ -1,0 +1,513 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "backend/client.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/descriptor.h"
+#include "base/text.h"
+
+#define PATH_ROOM sizeof(((struct sockaddr_un *)NULL)->sun_path)
+#define RETRY_MS 4000
+
+struct zen_client {
+	struct zen_descriptor socket;
+	struct zen_error ended; /* why, once it has */
+	uint16_t version;
+	char path[PATH_ROOM];
+};
+
+struct answer {
+	struct zen_reply reply;
+	int fd[sizeof(union zen_rights) / sizeof(int)];
+	size_t fds;
+	bool fds_lost; /* this process had no room for them all */
+};
+
+/* On the clock that poll() uses. */
+static int64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static int64_t new_deadline(void)
+{
+	return now_ms() + ZEN_CLIENT_PATIENCE_S * INT64_C(1000);
+}
+
+static int ms_until(int64_t deadline)
+{
+	int64_t left = deadline - now_ms();
+
+	return left > 0 ? (int)left : 0;
+}
+
+const char *zen_service_path(void)
+{
+	const char *path = secure_getenv("PAPI_AMD_UNCORE_SERVICE");
+	char word[16] = "";
+
+	if (!path)
+		return ZEN_SERVICE_SOCKET;
+	if (!zen_append(word, sizeof(word), "%s", path))
+		return path;
+	if (!*zen_trim(word))
+		return ZEN_SERVICE_SOCKET;
+	return zen_same_word(zen_trim(word), "none") ? NULL : path;
+}
+
+/* Not getpwnam(), which can wait for a directory server, and which a static program lacks. */
+static bool is_service_user(uid_t uid)
+{
+	FILE *file = fopen("/etc/passwd", "re");
+	struct passwd entry, *found;
+	bool is = false;
+	char line[4096];
+
+	if (!file)
+		return false;
+	while (!is && !fgetpwent_r(file, &entry, line, sizeof(line), &found))
+		is = entry.pw_uid == uid && strcmp(entry.pw_name, ZEN_SERVICE_USER) == 0;
+	fclose(file);
+	return is;
+}
+
+/*
+ * A container has its own list of users, and may show root as nobody. But only root can have made
+ * the default directory, so its owner is the service's user by whatever number.
+ */
+static bool is_trusted(uid_t uid, const char *path)
+{
+	struct stat st;
+
+	if (uid == 0 || uid == geteuid())
+		return true;
+	if (strcmp(path, ZEN_SERVICE_SOCKET) == 0 && !stat(ZEN_SERVICE_DIR, &st) &&
+	    st.st_uid == uid)
+		return true;
+	return is_service_user(uid);
+}
+
+/* (uid_t)-1, which no user has, if the kernel does not say. */
+static uid_t server_of(int fd)
+{
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+
+	return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) ? (uid_t)-1 : peer.uid;
+}
+
+/* A job script that was saved on Windows leaves a \r in the variable. */
+static const char *trim_path(char room[PATH_MAX], const char *path)
+{
+	snprintf(room, PATH_MAX, "%s", path);
+	return zen_trim(room);
+}
+
+bool zen_service_listens(const char *typed)
+{
+	char room[PATH_MAX];
+	const char *path = trim_path(room, typed);
+	struct sockaddr_un address;
+	struct zen_error ignored;
+	socklen_t size = zen_socket_address(&address, path, &ignored);
+	int fd = size ? socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0) : -1;
+	bool listens = false;
+	struct stat st;
+
+	if (fd < 0)
+		return false;
+	if (!connect(fd, (struct sockaddr *)&address, size))
+		listens = is_trusted(server_of(fd), path);
+	else if (errno == EAGAIN) /* its queue is full, so only the file can say whose it is */
+		listens = *path == '@' || (!stat(path, &st) && is_trusted(st.st_uid, path));
+	else if (errno == EACCES)
+		listens = !stat(path, &st) && S_ISSOCK(st.st_mode);
+	close(fd);
+	return listens;
+}
+
+/* The socket stays open, or a service that was only slow would halt what this process still runs.
+ */
+static enum zen_status end(struct zen_client *client, const char *what, struct zen_error *err)
+{
+	zen_error_set(&client->ended, ZEN_ESYSTEM, "the service at %s %s", client->path, what);
+	return zen_fail_as(err, &client->ended);
+}
+
+#define TEXT_OF(number) #number
+#define SECONDS(number) TEXT_OF(number) " s"
+#define HUNG "gave no answer in " SECONDS(ZEN_CLIENT_PATIENCE_S) "; have it restarted"
+#define GONE "has stopped"
+#define GARBLED "gave an answer that makes no sense"
+
+static void close_fds(struct answer *answer)
+{
+	while (answer->fds)
+		close(answer->fd[--answer->fds]);
+}
+
+static enum zen_status receive(struct zen_client *client, int64_t deadline, struct answer *answer,
+			       struct zen_error *err)
+{
+	struct pollfd wait = { .fd = client->socket.fd, .events = POLLIN };
+	struct iovec data = { &answer->reply, sizeof(answer->reply) - 1 };
+	union zen_rights rights;
+	struct msghdr header = { .msg_iov = &data,
+				 .msg_iovlen = 1,
+				 .msg_control = &rights,
+				 .msg_controllen = sizeof(rights) };
+	struct cmsghdr *control;
+	ssize_t size;
+
+	*answer = (struct answer){ 0 };
+	do {
+		if (!poll(&wait, 1, ms_until(deadline)))
+			return end(client, HUNG, err);
+		size = recvmsg(wait.fd, &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+	} while (size < 0 && (errno == EAGAIN || errno == EINTR) && ms_until(deadline));
+	if (size <= 0)
+		return end(client, size < 0 && errno == EAGAIN ? HUNG : GONE, err);
+
+	control = CMSG_FIRSTHDR(&header);
+	if (control && control->cmsg_level == SOL_SOCKET && control->cmsg_type == SCM_RIGHTS) {
+		answer->fds = (control->cmsg_len - CMSG_LEN(0)) / sizeof(int);
+		memcpy(answer->fd, CMSG_DATA(control), answer->fds * sizeof(int));
+	}
+	answer->fds_lost = header.msg_flags & MSG_CTRUNC;
+	if ((size_t)size >= offsetof(struct zen_reply, text))
+		return ZEN_OK;
+	close_fds(answer);
+	return end(client, GARBLED, err);
+}
+
+static enum zen_status judge(const struct zen_client *client, struct answer *answer,
+			     struct zen_error *err)
+{
+	enum zen_status status = ZEN_ESYSTEM;
+
+	if (answer->reply.outcome == ZEN_DONE)
+		return ZEN_OK;
+	close_fds(answer);
+	if (answer->reply.outcome == ZEN_DENIED)
+		status = ZEN_EPERM;
+	else if (answer->reply.outcome == ZEN_OVER_LIMIT || answer->reply.outcome == ZEN_LATER)
+		status = ZEN_EBUSY;
+	return zen_fail(err, status, "the service at %s refused: %s", client->path,
+			answer->reply.text);
+}
+
+static enum zen_status check_connection(struct zen_client *client, struct zen_error *err)
+{
+	if (client->ended.status)
+		return zen_fail_as(err, &client->ended);
+	if (!zen_descriptor_is_ours(&client->socket))
+		return end(client, "is out of reach, as the program closed the connection", err);
+	return ZEN_OK;
+}
+
+/* In full, however often a profiler's signal strikes. */
+static void pause_for(unsigned ms)
+{
+	struct timespec left = timespec_of(ms * NS_PER_MS);
+
+	while (nanosleep(&left, &left) && errno == EINTR)
+		;
+}
+
+/* Sends @message, and again while the service asks for that. One that does so is not hung. */
+static enum zen_status ask(struct zen_client *client, struct zen_message *message,
+			   struct answer *answer, struct zen_error *err)
+{
+	enum zen_status status = check_connection(client, err);
+	unsigned paused_ms = 0;
+
+	*answer = (struct answer){ .reply.outcome = ZEN_FAILED };
+	message->version = client->version;
+	while (!status) {
+		unsigned pause_ms = paused_ms / 4 + 1;
+
+		if (send(client->socket.fd, message, zen_message_size(message),
+			 MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
+			return end(client, GONE, err);
+		status = receive(client, new_deadline(), answer, err);
+		if (status)
+			break;
+		if (answer->reply.outcome != ZEN_LATER || paused_ms >= RETRY_MS)
+			return judge(client, answer, err);
+		close_fds(answer);
+		pause_for(pause_ms);
+		paused_ms += pause_ms;
+	}
+	return status;
+}
+
+/* Returns 0 or an errno. A connect() waits while the server's queue is full. */
+static int connect_by(int fd, const struct sockaddr_un *address, socklen_t size, int64_t deadline)
+{
+	for (;;) {
+		long ms = ms_until(deadline) + 1;
+		struct timeval patience = { ms / 1000, ms % 1000 * 1000 };
+
+		if (!setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience)) &&
+		    !connect(fd, (const struct sockaddr *)address, size))
+			return 0;
+		if (errno != EINTR)
+			return errno;
+		if (ms == 1)
+			return EAGAIN;
+	}
+}
+
+static enum zen_status reach(struct zen_client *client, const char *path, int64_t deadline,
+			     struct zen_error *err)
+{
+	struct sockaddr_un address;
+	socklen_t size = zen_socket_address(&address, path, err);
+	int fd, error;
+	uid_t server;
+
+	if (!size)
+		return ZEN_ESYSTEM;
+	zen_append(client->path, sizeof(client->path), "%s", path);
+	fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	if (fd >= 0)
+		client->socket = zen_descriptor_keep(fd);
+	error = fd < 0 ? errno : connect_by(client->socket.fd, &address, size, deadline);
+	if (error == ENOENT || error == ENOTDIR || error == ECONNREFUSED)
+		return zen_fail(err, ZEN_EABSENT, "no service listens at %s", path);
+	if (error == EAGAIN)
+		return end(client, HUNG, err);
+	if (error == EACCES)
+		return zen_fail(
+			err, ZEN_EPERM,
+			"the service at %s is closed to you; a site may open it to one group, or to "
+			"exclusive jobs only (sbatch --exclusive)",
+			path);
+	if (error)
+		return zen_fail(err, ZEN_ESYSTEM, "cannot connect to the service at %s: %s", path,
+				strerror(error));
+
+	server = server_of(client->socket.fd);
+	if (!is_trusted(server, path))
+		return zen_fail(err, ZEN_EPERM,
+				"the server at %s is not trusted: it runs as user %u, and not as "
+				"root, " ZEN_SERVICE_USER " or you",
+				path, (unsigned)server);
+	return ZEN_OK;
+}
+
+static enum zen_status await_greeting(struct zen_client *client, int64_t deadline,
+				      struct zen_error *err)
+{
+	struct answer answer;
+	enum zen_status status = receive(client, deadline, &answer, err);
+
+	if (!status)
+		status = judge(client, &answer, err);
+	if (status)
+		return status;
+	close_fds(&answer);
+	client->version = answer.reply.value < ZEN_PROTOCOL_VERSION ? (uint16_t)answer.reply.value
+								    : ZEN_PROTOCOL_VERSION;
+	return client->version ? ZEN_OK : end(client, GARBLED, err);
+}
+
+enum zen_status zen_client_connect(struct zen_client **client, const char *path,
+				   struct zen_error *err)
+{
+	struct zen_client *c = calloc(1, sizeof(*c));
+	int64_t deadline = new_deadline();
+	enum zen_status status;
+	char room[PATH_MAX];
+
+	if (!c)
+		return zen_fail_nomem(err);
+	c->socket.fd = -1;
+	status = reach(c, trim_path(room, path), deadline, err);
+	if (!status)
+		status = await_greeting(c, deadline, err);
+	if (status)
+		zen_client_close(c);
+	else
+		*client = c;
+	return status;
+}
+
+void zen_client_close(struct zen_client *client)
+{
+	if (!client)
+		return;
+	zen_descriptor_close(&client->socket);
+	free(client);
+}
+
+bool zen_client_is_connected(struct zen_client *client)
+{
+	struct pollfd hangup = { .fd = client->socket.fd };
+	struct zen_error ignored;
+
+	if (!check_connection(client, &ignored) && poll(&hangup, 1, 0) > 0)
+		end(client, GONE, &ignored);
+	return !client->ended.status;
+}
+
+/* Memory that could shrink would let one process kill the others with SIGBUS. */
+static bool is_sealed(int fd)
+{
+	int seals = fcntl(fd, F_GET_SEALS);
+	struct stat st;
+
+	return seals >= 0 && seals & F_SEAL_SHRINK && !fstat(fd, &st) &&
+	       st.st_size >= ZEN_SHARED_BYTES;
+}
+
+void *zen_client_map_shared(struct zen_client *client)
+{
+	struct zen_message message = { .operation = ZEN_OP_SHARE };
+	void *memory = MAP_FAILED;
+	struct zen_error ignored;
+	struct answer answer;
+
+	if (ask(client, &message, &answer, &ignored))
+		return NULL;
+	if (answer.fds == 1 && is_sealed(answer.fd[0]))
+		memory = mmap(NULL, ZEN_SHARED_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
+			      answer.fd[0], 0);
+	close_fds(&answer);
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+/* The instance's CPU may have gone offline since the survey. Any other of its domain names it too.
+ */
+static enum zen_status ask_about(struct zen_client *client, const struct zen_machine *machine,
+				 const struct zen_instance *instance, struct zen_message *message,
+				 struct answer *answer, struct zen_error *err)
+{
+	enum zen_status status;
+
+	zen_append(message->instance.pmu, sizeof(message->instance.pmu), "%s", instance->pmu);
+	message->instance.type = instance->type;
+	message->instance.cpu = instance->cpu;
+	status = ask(client, message, answer, err);
+	for (int cpu = 0;
+	     status && answer->reply.outcome == ZEN_OFFLINE && cpu < machine->topology.cpus;
+	     cpu++) {
+		struct zen_error ignored;
+		int domain;
+
+		if (cpu == instance->cpu || !zen_topology_place(&machine->topology, cpu) ||
+		    zen_machine_domain(machine, instance->kind, cpu, &domain, &ignored) ||
+		    domain != instance->domain)
+			continue;
+		message->instance.cpu = cpu;
+		status = ask(client, message, answer, err);
+	}
+	return status;
+}
+
+enum zen_status zen_client_free_counters(struct zen_client *client,
+					 const struct zen_machine *machine,
+					 const struct zen_instance *instance, bool any,
+					 unsigned *count, struct zen_error *err)
+{
+	struct zen_message message = { .operation = ZEN_OP_PROBE, .count = any };
+	struct answer answer;
+	enum zen_status status = ask_about(client, machine, instance, &message, &answer, err);
+
+	if (status)
+		return status;
+	close_fds(&answer);
+	*count = answer.reply.value;
+	return ZEN_OK;
+}
+
+enum zen_status zen_client_open(struct zen_client *client, const struct zen_machine *machine,
+				const struct zen_instance *instance,
+				const struct zen_config *config, size_t count, int *fd,
+				uint32_t *handle, struct zen_error *err)
+{
+	struct zen_message message = { .operation = ZEN_OP_OPEN, .count = (uint32_t)count };
+	enum zen_status status;
+	struct answer answer;
+
+	if (!count || count > ZEN_MESSAGE_CONFIGS)
+		return zen_fail(err, ZEN_ESYSTEM, "a group has 1 to %d counters, not %zu",
+				ZEN_MESSAGE_CONFIGS, count);
+	memcpy(message.config, config, count * sizeof(*config));
+	status = ask_about(client, machine, instance, &message, &answer, err);
+	if (status)
+		return status;
+	if (answer.fds == count) {
+		memcpy(fd, answer.fd, count * sizeof(*fd));
+		*handle = answer.reply.value;
+		return ZEN_OK;
+	}
+	close_fds(&answer);
+	if (!answer.fds_lost)
+		return end(client, GARBLED, err);
+	zen_client_release(client, answer.reply.value);
+	return zen_fail(err, ZEN_ESYSTEM,
+			"out of file descriptors: each counter takes one; raise the limit with "
+			"ulimit -n, or count fewer events");
+}
+
+/* Applies @operation to handles, in as many messages as that takes. Returns how many it did. */
+static size_t apply(struct zen_client *client, enum zen_operation operation, const uint32_t *handle,
+		    size_t count, struct zen_error *err)
+{
+	size_t done = 0;
+
+	while (done < count) {
+		size_t part =
+			count - done < ZEN_MESSAGE_HANDLES ? count - done : ZEN_MESSAGE_HANDLES;
+		struct zen_message message = { .operation = (uint16_t)operation,
+					       .count = (uint32_t)part };
+		struct answer answer;
+
+		memcpy(message.handle, handle + done, part * sizeof(*handle));
+		if (ask(client, &message, &answer, err))
+			break;
+		close_fds(&answer);
+		done += part;
+	}
+	return done;
+}
+
+enum zen_status zen_client_enable(struct zen_client *client, const uint32_t *handle, size_t count,
+				  struct zen_error *err)
+{
+	size_t done = apply(client, ZEN_OP_ENABLE, handle, count, err);
+
+	if (done == count)
+		return ZEN_OK;
+	zen_client_disable(client, handle, done);
+	return err->status;
+}
+
+void zen_client_disable(struct zen_client *client, const uint32_t *handle, size_t count)
+{
+	struct zen_error ignored;
+
+	apply(client, ZEN_OP_DISABLE, handle, count, &ignored);
+}
+
+void zen_client_release(struct zen_client *client, uint32_t handle)
+{
+	struct zen_error ignored;
+
+	apply(client, ZEN_OP_RELEASE, &handle, 1, &ignored);
+}

@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* stat: counts, for a command or for a while, and prints by socket. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "cli/cli.h"
+#include "job/child.h"
+#include "job/meter.h"
+#include "util/node.h"
+#include "output/csv.h"
+#include "output/json.h"
+#include "output/notes.h"
+#include "output/spool.h"
+#include "output/table.h"
+#include "util/terminal.h"
+
+#define MAX_EVENTS 256
+#define LIVE_NS (500 * NS_PER_MS)
+#define QUIET_NS (60 * NS_PER_S)   /* between reads that nobody sees */
+#define PATIENCE_NS (2 * NS_PER_S) /* with a slow reader, before a signal may end us again */
+
+enum format {
+	FORMAT_TEXT = 1,
+	FORMAT_CSV,
+	FORMAT_JSON,
+};
+
+struct settings {
+	const char *event[MAX_EVENTS];
+	size_t events;
+	bool usual;	   /* the user named none */
+	uint64_t interval; /* or 0 */
+	enum format format;
+	const char *file;
+	char **command; /* or NULL */
+};
+
+static void add_events(struct settings *s, char *list)
+{
+	for (const char *name; (name = next_event_name(&list));) {
+		if (!*name)
+			cli_misuse("an event's name is empty; look for a stray comma");
+		if (s->events == MAX_EVENTS)
+			cli_misuse("stat takes at most %d events", MAX_EVENTS);
+		s->event[s->events++] = name;
+	}
+}
+
+static void read_options(struct settings *s, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "event", required_argument, NULL, 'e' },
+		{ "interval", required_argument, NULL, 'I' },
+		{ "output", required_argument, NULL, 'o' },
+		{ "csv", no_argument, NULL, FORMAT_CSV },
+		{ "json", no_argument, NULL, FORMAT_JSON },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	int option;
+
+	while ((option = cli_option(argc, argv, "+e:I:o:h", options)) != -1) {
+		if (option == 'e')
+			add_events(s, optarg);
+		else if (option == 'I')
+			s->interval = meter_parse_interval(optarg);
+		else if (option == 'o')
+			s->file = strcmp(optarg, "-") == 0 ? NULL : optarg;
+		else if (s->format == FORMAT_TEXT || s->format == (enum format)option)
+			s->format = (enum format)option;
+		else
+			cli_misuse("give --csv or --json, not both");
+	}
+	s->command = optind < argc ? argv + optind : NULL;
+	s->usual = !s->events;
+}
+
+/* An event that the user named must be countable. Of the usual ones, any one will do. */
+static int check_rows(const struct settings *s, const struct meter *meter)
+{
+	const char *told = "";
+	int status = EXIT_FINE;
+
+	for (size_t i = 0; s->usual && i < meter->rows; i++)
+		if (meter->row[i].request)
+			return EXIT_FINE;
+	for (size_t i = 0; i < meter->rows; i++) {
+		const struct zen_error *fault = &meter->row[i].all.fault;
+		bool mistyped = fault->status == ZEN_EUNKNOWN || fault->status == ZEN_EQUALIFIER;
+
+		if (meter->row[i].request)
+			continue;
+		if (!s->usual)
+			pr_err("%.160s: %s", s->event[i], fault->text);
+		else if (strcmp(told, fault->text) != 0)
+			pr_err("%s", fault->text);
+		told = fault->text;
+		status = MAX(status, mistyped ? EXIT_USAGE : EXIT_NO);
+	}
+	return status;
+}
+
+static void tell_translations(const struct settings *s, const struct zen_machine *machine)
+{
+	char remark[REMARK_MAX];
+
+	for (size_t i = 0; i < s->events; i++)
+		if (lookup_remark(remark, sizeof(remark), machine, s->event[i]))
+			pr_err("%.160s: %s", s->event[i], remark);
+}
+
+/* Where the records go, and in what form. */
+struct output {
+	enum format format;
+	struct spool *spool;
+	struct table table;
+};
+
+static void open_output(struct output *out, const struct settings *s, const struct meter *meter,
+			int fd)
+{
+	*out = (struct output){ .format = s->format, .spool = spool_open(fd) };
+	table_open(&out->table, spool_stream(out->spool), fd, &meter->records[SPAN_TOTAL],
+		   s->usual);
+	if (out->format == FORMAT_CSV)
+		csv_print_heading(spool_stream(out->spool));
+}
+
+static void print(struct output *out, const struct records *records)
+{
+	if (out->format == FORMAT_CSV)
+		csv_print_records(spool_stream(out->spool), records);
+	else if (out->format == FORMAT_JSON)
+		json_print_line(spool_stream(out->spool), json_of_records(records));
+	else if (records->span == SPAN_INTERVAL)
+		table_print_interval(&out->table, records);
+	else
+		table_print_totals(&out->table, records);
+}
+
+/* Prints the totals and closes @out. Returns the errno of a write that failed, or 0. */
+static int end_output(struct output *out, const struct meter *meter, const struct child *child)
+{
+	print(out, &meter->records[SPAN_TOTAL]);
+	table_close(&out->table);
+	if (!spool_drain(out->spool, PATIENCE_NS))
+		child_release_signals(child);
+	return spool_close(out->spool);
+}
+
+/* Reads @meter until the run ends, printing what is due on the way. */
+static void follow(const struct settings *s, struct meter *meter, struct output *out,
+		   struct child *child)
+{
+	const struct records *interval = &meter->records[SPAN_INTERVAL];
+	bool open_ended = !s->command && !s->interval;
+	bool live = open_ended && s->format == FORMAT_TEXT &&
+		    terminal_behind(NULL, out->table.fd).columns;
+	uint64_t period = live ? LIVE_NS : open_ended ? NS_PER_S : QUIET_NS;
+	bool more = true;
+
+	if (s->interval)
+		period = s->interval;
+	while (more) {
+		/* Deadlines are multiples of the period, so that they do not drift. */
+		uint64_t passed = (zen_now() - meter->began) / period;
+		bool backed_up = spool_is_full(out->spool);
+
+		/* While the reader is far behind, intervals lengthen. None is dropped. */
+		more = child_wait_until(child, backed_up ? zen_now() + QUIET_NS
+							 : meter->began + (passed + 1) * period) &&
+		       (live || !open_ended);
+		meter_read(meter);
+		table_erase_live(&out->table);
+		if (s->interval)
+			print(out, interval);
+		if (live && more)
+			table_draw_live(&out->table, interval);
+		fflush(spool_stream(out->spool));
+		more = more && (s->command || !spool_error(out->spool));
+	}
+}
+
+static bool counted_any(const struct records *records)
+{
+	for (const struct record *r = records->record; r < records->record + records->count; r++) {
+		if (!r->all.missing)
+			return true;
+		for (int socket = 0; r->socket && socket < records->sockets; socket++)
+			if (!r->socket[socket].missing)
+				return true;
+	}
+	return false;
+}
+
+/* A command's run may not be had again, so its totals outlive the output. */
+static void rescue_totals(const struct settings *s, const struct meter *meter,
+			  const struct child *child, int error)
+{
+	struct output out;
+
+	pr_err("cannot write %s: %s%s", s->file ? s->file : "standard output", strerror(error),
+	       s->command ? "; the totals follow here" : "");
+	if (!s->command)
+		return;
+	open_output(&out, s, meter, STDERR_FILENO);
+	end_output(&out, meter, child);
+}
+
+/* CSV and JSON have only the names of the doubts, and their readers may not look. */
+static void tell_causes(const struct meter *meter)
+{
+	struct terminal errors = terminal_of(stderr);
+	struct notes causes = { 0 };
+
+	notes_add_causes(&causes, &meter->records[SPAN_TOTAL]);
+	notes_flush(&causes, &errors, PLAIN, PROGRAM ":", (int)sizeof(PROGRAM ":"));
+}
+
+/* Closes @fd if it is a file's. Returns whether all went well, whatever the command's status. */
+static bool measure(const struct settings *s, struct meter *meter, struct child *child, int fd)
+{
+	struct rlimit limit = node_raise_descriptor_limit();
+	struct zen_error err;
+	struct output out;
+	int error;
+
+	if (meter_start(meter, &err)) {
+		pr_err("%s", err.text);
+		return false;
+	}
+	child_prepare(child, s->command, &limit);
+	if (!child_start(child))
+		return false;
+	open_output(&out, s, meter, fd);
+	follow(s, meter, &out, child);
+	error = end_output(&out, meter, child);
+	if (s->file && close(fd) && !error)
+		error = errno;
+	if (error)
+		rescue_totals(s, meter, child, error);
+	if (s->format != FORMAT_TEXT)
+		tell_causes(meter);
+
+	/* A reader that has had enough, as head has, is no failure. */
+	return (!error || error == EPIPE) &&
+	       (s->command || counted_any(&meter->records[SPAN_TOTAL]));
+}
+
+static bool measure_into_file(const struct settings *s, struct meter *meter, struct child *child)
+{
+	int fd = s->file ? open(s->file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
+			 : STDOUT_FILENO;
+
+	if (fd < 0)
+		pr_err("cannot write %s: %s", s->file, strerror(errno));
+	return fd >= 0 && measure(s, meter, child, fd);
+}
+
+static int run(int argc, char **argv)
+{
+	struct settings s = { .format = FORMAT_TEXT };
+	struct child child = { 0 };
+	struct zen_machine *machine;
+	struct meter *meter;
+	int status;
+
+	read_options(&s, argc, argv);
+	machine = node_open(NULL);
+	if (!machine)
+		return EXIT_NO;
+	if (s.usual)
+		s.events = usual_events(s.event, machine);
+	tell_translations(&s, machine);
+	meter = meter_new(machine, s.event, s.events);
+	status = check_rows(&s, meter);
+	if (!status && !measure_into_file(&s, meter, &child))
+		status = EXIT_NO;
+	meter_delete(meter);
+	zen_machine_close(machine);
+	return child.status ? child_finish(&child) : status;
+}
+
+const struct command stat_command = {
+	.name = "stat",
+	.arguments = "[-I MS] [--csv|--json] [-o FILE] [-e EVENT,...] [-- COMMAND]",
+	.summary = "What is the memory bandwidth and L3 traffic, by socket?",
+	.help = "Counts the whole node's traffic while COMMAND runs, and exits with its status. With\n"
+		"no COMMAND it shows a live view on a terminal, or a series with -I, until Ctrl-C;\n"
+		"otherwise it counts for one second. It always ends with the totals.\n\n"
+		"  -e, --event LIST     these events, in place of DRAM and L3 traffic; perf's\n"
+		"                       syntax is taken too, as in amd_l3/event=0x4,umask=0xff/\n"
+		"  -I, --interval MS    also print every MS milliseconds\n"
+		"      --csv, --json    integer counts for programs; JSON is an object to a line\n"
+		"  -o, --output FILE    write to FILE, apart from COMMAND's own output\n",
+	.run = run,
+};

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/*
+ * The server behind papi_amd_uncored and papi_amd_uncore run. It has no thread, handles no signal
+ * and prints nothing: its owner polls one descriptor. One call at a time.
+ */
+#ifndef ZEN_DAEMON_SERVER_H
+#define ZEN_DAEMON_SERVER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+enum zen_audience {
+	ZEN_SERVE_SELF, /* this process's user */
+	ZEN_SERVE_GROUP,
+	ZEN_SERVE_ALL,
+};
+
+struct zen_server_options {
+	const char *root; /* as for zen_machine_open(); it must outlast the server */
+	bool raw;	  /* lend any encoding, and not only those of named events */
+	enum zen_audience audience;
+	gid_t group; /* for ZEN_SERVE_GROUP, which admits root too */
+};
+
+struct zen_server;
+
+/*
+ * Makes a listening, close-on-exec socket at @path, with the mode that the umask allows. It takes
+ * the place of a socket that was left behind, and fails with ZEN_EBUSY if a server is there. A
+ * @path that begins with @ is an abstract name, which needs no removing and has only one winner.
+ */
+enum zen_status zen_server_listen(int *listener, const char *path, struct zen_error *err);
+
+/*
+ * Takes @listener over, even if it fails. Each client and each counter takes a descriptor, so raise
+ * the soft RLIMIT_NOFILE first: the server keeps within what it is now.
+ */
+enum zen_status zen_server_open(struct zen_server **server, int listener,
+				const struct zen_server_options *options, struct zen_error *err);
+
+/* Disables nothing, so clients count on. It leaves the socket's file. */
+void zen_server_close(struct zen_server *server);
+
+/* A descriptor that polls as readable while zen_server_work() has something to do. */
+int zen_server_fd(const struct zen_server *server);
+
+/* Does a little of what there is to do. It never waits. */
+void zen_server_work(struct zen_server *server);
+
+/* How many clients are connected. */
+size_t zen_server_clients(const struct zen_server *server);
+
+#endif

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "job/child.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "util/util.h"
+
+/* What this process was given, and must hand on although it has changed its own. */
+struct inheritance {
+	sigset_t mask;
+	struct sigaction on_child;
+	const struct rlimit *descriptors;
+};
+
+static void hold_ending_signals(struct child *child)
+{
+	struct sigaction on_hangup;
+
+	sigemptyset(&child->held);
+	sigaddset(&child->held, SIGINT);
+	sigaddset(&child->held, SIGTERM);
+
+	/* Linux queues a blocked signal even if it is ignored, which would defeat nohup. */
+	sigaction(SIGHUP, NULL, &on_hangup);
+	if (on_hangup.sa_handler != SIG_IGN)
+		sigaddset(&child->held, SIGHUP);
+	sigprocmask(SIG_BLOCK, &child->held, NULL);
+}
+
+/* Waits for the end of input on @link, and answers there with an errno only if the exec fails. */
+static _Noreturn void become_command(char **command, const struct inheritance *given, pid_t parent,
+				     int link)
+{
+	int error;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (recv(link, &error, sizeof(error), 0) != 0 || getppid() != parent)
+		_exit(EXIT_CANNOT_RUN);
+	if (given->descriptors)
+		setrlimit(RLIMIT_NOFILE, given->descriptors);
+	sigaction(SIGCHLD, &given->on_child, NULL);
+	sigprocmask(SIG_SETMASK, &given->mask, NULL);
+	execvp(command[0], command);
+	error = errno;
+	send(link, &error, sizeof(error), MSG_NOSIGNAL);
+	_exit(EXIT_CANNOT_RUN);
+}
+
+static void fail_to_run(struct child *child, int error)
+{
+	pr_err("cannot run %s: %s", child->name, strerror(error));
+	child->pid = 0;
+	child->ended = true;
+	child->status = error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+void child_prepare(struct child *child, char **command, const struct rlimit *descriptors)
+{
+	struct inheritance given = { .descriptors = descriptors };
+	pid_t parent = getpid();
+	int link[2];
+
+	*child = (struct child){ 0 };
+	if (!command) {
+		hold_ending_signals(child);
+		return;
+	}
+	child->name = command[0];
+	sigfillset(&child->held);
+	sigprocmask(SIG_BLOCK, &child->held, &given.mask);
+
+	/* If our parent left SIGCHLD ignored, the kernel would throw the exit status away. */
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &given.on_child);
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, link)) {
+		fail_to_run(child, errno);
+		return;
+	}
+	child->link = link[0];
+	child->pid = fork();
+	if (!child->pid) {
+		close(link[0]);
+		become_command(command, &given, parent, link[1]);
+	}
+	if (child->pid < 0) {
+		fail_to_run(child, errno);
+		close(link[0]);
+	}
+	close(link[1]);
+
+	/* Only now, so that whatever the witness sees has reached the command's process too. */
+	if (child->pid)
+		witness_start(&child->witness, command);
+}
+
+bool child_start(struct child *child)
+{
+	int error;
+
+	if (!child->pid)
+		return !child->ended;
+	shutdown(child->link, SHUT_WR);
+	if (recv(child->link, &error, sizeof(error), MSG_WAITALL) > 0) {
+		waitpid(child->pid, NULL, 0);
+		witness_stop(&child->witness);
+		fail_to_run(child, error);
+	}
+	close(child->link);
+	return !child->ended;
+}
+
+static void take_default_action(int number)
+{
+	sigset_t only;
+
+	sigemptyset(&only);
+	sigaddset(&only, number);
+	signal(number, SIG_DFL);
+	raise(number);
+	sigprocmask(SIG_UNBLOCK, &only, NULL);
+	sigprocmask(SIG_BLOCK, &only, NULL);
+}
+
+static void pass_on(struct child *child, const siginfo_t *info)
+{
+	int number = info->si_signo;
+
+	/* News of our own children, and SIGPIPE or SIGXFSZ for our own writes. */
+	if ((number == SIGCHLD && info->si_code > 0) ||
+	    (info->si_code == SI_USER && info->si_pid == getpid()))
+		return;
+	if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU)
+		child->stop_signal = number;
+	else if (number == SIGCONT)
+		child->stop_signal = 0;
+
+	if (witness_saw(&child->witness, info) && getpgid(child->pid) == getpgrp())
+		return;
+	if (info->si_code == SI_QUEUE)
+		sigqueue(child->pid, number, info->si_value);
+	else
+		kill(child->pid, number);
+}
+
+static void reap(struct child *child)
+{
+	int status = 0;
+
+	if (child->before_reaping)
+		child->before_reaping(child->pid, child->arg);
+	wait4(child->pid, &status, 0, &child->usage);
+	child->ended = true;
+	child->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+	child->status = child->signal ? EXIT_SIGNAL + child->signal : WEXITSTATUS(status);
+}
+
+static void follow_state(struct child *child)
+{
+	siginfo_t state = { 0 };
+
+	waitid(P_PID, (id_t)child->pid, &state, WEXITED | WSTOPPED | WNOHANG | WNOWAIT);
+	if (state.si_code == CLD_EXITED || state.si_code == CLD_KILLED ||
+	    state.si_code == CLD_DUMPED) {
+		reap(child);
+	} else if (state.si_code == CLD_STOPPED && child->stop_signal) {
+		/* Only then: whoever stops the command alone will also wake it alone. */
+		take_default_action(child->stop_signal);
+		child->stop_signal = 0;
+	}
+}
+
+bool child_wait_until(struct child *child, uint64_t deadline)
+{
+	while (!child->ended) {
+		uint64_t now = zen_now();
+		struct timespec left = timespec_of(deadline > now ? deadline - now : 0);
+		siginfo_t info;
+
+		if (sigtimedwait(&child->held, &info, &left) < 0) {
+			if (now >= deadline)
+				return true;
+		} else if (child->pid) {
+			pass_on(child, &info);
+			follow_state(child);
+		} else {
+			child->ended = true;
+		}
+	}
+	witness_stop(&child->witness);
+	return false;
+}
+
+void child_release_signals(const struct child *child)
+{
+	sigset_t released = child->held;
+
+	sigdelset(&released, SIGPIPE);
+	sigdelset(&released, SIGXFSZ);
+	while (sigtimedwait(&released, NULL, &(struct timespec){ 0 }) > 0)
+		;
+	sigprocmask(SIG_UNBLOCK, &released, NULL);
+}
+
+/* An exit with 128 + N would not do: a shell's loop, for one, would go on after Ctrl-C. */
+int child_finish(const struct child *child)
+{
+	if (child->signal) {
+		fflush(NULL);
+		prctl(PR_SET_DUMPABLE, 0); /* our core must not replace the command's */
+		take_default_action(child->signal);
+	}
+	return child->status;
+}

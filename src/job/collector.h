@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/*
+ * The collector: one process on each node of a run, which chooses the node-wide events, records
+ * their timeline and, where no service answers, lends the ranks one set of counters.
+ *
+ * It is not a rank, because each rank must end when its command does: a launcher learns of a crash
+ * in that way. A rank holds a connection to it, and it ends when the last of them does.
+ */
+#ifndef ZEN_JOB_COLLECTOR_H
+#define ZEN_JOB_COLLECTOR_H
+
+#include "job/choice.h"
+#include "job/directory.h"
+
+/*
+ * Takes the calling process, a fresh fork, from its rank, and serves those that connect to
+ * @listener. Each is sent {"route", "service", "events", "left_out"} in one packet. At the end, the
+ * last is sent the errno of the timeline's writes, as an int.
+ */
+_Noreturn void collector_main(int listener, const char *address, const struct directory *directory,
+			      const struct wish *wish);
+
+/* Whether the other end of Unix socket @fd is this user. */
+bool collector_trusts(int fd);
+
+#endif

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The ranks of a node meet at an abstract socket: only one can bind it, and a killed job leaves
+ * nothing behind. Anyone can connect to such a socket, so each end checks the other's user.
+ */
+#include "job/member.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "util/util.h"
+#include "util/node.h"
+#include "job/collector.h"
+#include "job/stamp.h"
+#include "job/uncore.h"
+
+#define PATIENCE_S 60 /* a collector may wait for a hung service, and for a slow file system */
+#define PAUSE_NS (2 * NS_PER_MS)
+#define MOST_ELECTIONS 3 /* that this rank wins, only to see its collector die */
+#define GREETING_MAX 65536
+
+struct meeting {
+	char name[64]; /* with an @ for the leading zero byte */
+	struct sockaddr_un address;
+	socklen_t length;
+};
+
+static void name_meeting(struct meeting *meeting, const struct directory *directory,
+			 const struct launch *launch)
+{
+	const char *const parts[] = { launch->id, directory->path, stamp_host() };
+	uint64_t hash = ZEN_HASH_START;
+
+	for (size_t i = 0; i < ZEN_COUNT(parts); i++)
+		hash = zen_hash(hash, parts[i], strlen(parts[i]) + 1);
+	snprintf(meeting->name, sizeof(meeting->name), "@papi-amd-uncore-%u-%016" PRIx64, geteuid(),
+		 hash);
+	meeting->address = (struct sockaddr_un){ .sun_family = AF_UNIX };
+	memcpy(meeting->address.sun_path + 1, meeting->name + 1, strlen(meeting->name) - 1);
+	meeting->length =
+		(socklen_t)(offsetof(struct sockaddr_un, sun_path) + strlen(meeting->name));
+}
+
+/* Returns -1 unless this rank is the first. */
+static int stand_for_election(const struct meeting *meeting)
+{
+	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+	if (fd < 0)
+		return -1;
+	if (!bind(fd, (const struct sockaddr *)&meeting->address, meeting->length) &&
+	    !listen(fd, SOMAXCONN))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+/* Returns an errno. */
+static int call(int *fd, const struct meeting *meeting)
+{
+	const struct timeval patience = { .tv_sec = PATIENCE_S };
+
+	*fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	if (*fd < 0 || setsockopt(*fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) ||
+	    setsockopt(*fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience)) ||
+	    connect(*fd, (const struct sockaddr *)&meeting->address, meeting->length))
+		return errno;
+	return collector_trusts(*fd) ? 0 : EADDRINUSE;
+}
+
+/* A call with a time limit fails if the process is stopped and continued. */
+static ssize_t receive(int fd, void *packet, size_t size)
+{
+	ssize_t length;
+
+	do
+		length = recv(fd, packet, size, 0);
+	while (length < 0 && errno == EINTR);
+	return length;
+}
+
+static int take_greeting(struct member *member, struct choice *choice)
+{
+	static char packet[GREETING_MAX];
+	ssize_t length = receive(member->collector, packet, sizeof(packet));
+	json_t *greeting, *events, *left_out, *service;
+	const char *route;
+	int error = EPROTO;
+
+	if (length <= 0)
+		return !length ? ECONNRESET : errno == EAGAIN ? ETIMEDOUT : errno;
+	greeting = json_loadb(packet, (size_t)length, 0, NULL);
+	if (!json_unpack(greeting, "{ss so so so}", "route", &route, "service", &service, "events",
+			 &events, "left_out", &left_out)) {
+		snprintf(member->route, sizeof(member->route), "%s", route);
+		json_array_extend(choice->events, events);
+		json_array_extend(choice->left_out, left_out);
+		if (json_is_string(service))
+			setenv("PAPI_AMD_UNCORE_SERVICE", json_string_value(service), 1);
+		error = 0;
+	}
+	json_decref(greeting);
+	return error;
+}
+
+static void go_alone(struct member *member, struct choice *choice, const struct wish *wish,
+		     int error)
+{
+	struct zen_machine *machine = node_open(NULL);
+	char reason[128];
+
+	snprintf(reason, sizeof(reason), "the process that records it cannot be reached: %s",
+		 strerror(error));
+	choice_leave_out(choice, "the timeline", reason);
+	if (machine) {
+		uncore_choose(choice, wish, machine, true);
+		zen_machine_close(machine);
+	}
+	snprintf(member->route, sizeof(member->route), "%s",
+		 json_array_size(choice->events) ? "direct" : "none");
+}
+
+void member_join(struct member *member, struct choice *choice, const struct directory *directory,
+		 const struct launch *launch, const struct wish *wish)
+{
+	uint64_t deadline = zen_now() + PATIENCE_S * NS_PER_S;
+	struct meeting meeting;
+	int elections = 0, error;
+
+	name_meeting(&meeting, directory, launch);
+	for (;;) {
+		int listener = stand_for_election(&meeting);
+		pid_t collector;
+
+		/* The winner calls before the fork, so that the collector has a rank from the
+		 * first.
+		 */
+		error = call(&member->collector, &meeting);
+		collector = listener >= 0 && !error ? fork() : 1;
+		if (collector < 0)
+			error = errno;
+		if (collector == 0)
+			collector_main(listener, meeting.name, directory, wish);
+		if (listener >= 0) {
+			close(listener);
+			elections++;
+		}
+		if (!error)
+			error = take_greeting(member, choice);
+		if (!error)
+			return;
+		close(member->collector);
+		member->collector = -1;
+
+		/* These two mean that a collector is just starting, or just ending. */
+		if ((error != ECONNREFUSED && error != ECONNRESET) || elections == MOST_ELECTIONS ||
+		    zen_now() > deadline)
+			break;
+		sleep_for(PAUSE_NS);
+	}
+	go_alone(member, choice, wish, error);
+}
+
+bool member_leave(struct member *member, const struct directory *directory)
+{
+	int error = 0;
+
+	if (member->collector < 0)
+		return true;
+	shutdown(member->collector, SHUT_WR);
+	if (receive(member->collector, &error, sizeof(error)) < 0)
+		error = errno == EAGAIN ? ETIMEDOUT : errno;
+	close(member->collector);
+	if (error)
+		pr_err("cannot write all of %s's timeline in %s: %s", stamp_host(), directory->name,
+		       strerror(error));
+	return !error;
+}

@@ -1,0 +1,356 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "machine/instances.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+/* How many domains of a kind one socket must have, and can have. */
+struct bounds {
+	int least, most;
+};
+
+struct finder {
+	const struct zen_machine *machine;
+	struct zen_pmu *pmu;
+	enum zen_kind kind;
+	int nodes_per_socket; /* AMD nodes, one to a fabric, by CPUID; 0 if it does not say */
+};
+
+enum zen_status zen_instance_read(struct zen_instance *instance, struct zen_bitmap *mask,
+				  const struct zen_sysfs *fs, enum zen_kind kind, const char *name,
+				  struct zen_error *err)
+{
+	enum zen_status status;
+
+	*instance = (struct zen_instance){ .kind = kind };
+	zen_append(instance->pmu, sizeof(instance->pmu), "%s", name);
+	status = zen_sysfs_number(fs, &instance->type, err, ZEN_PMU_DIR "/%s/type", name);
+	if (!status)
+		status = zen_sysfs_bitmap(fs, mask, err, ZEN_PMU_DIR "/%s/cpumask", name);
+	if (status)
+		return status;
+	instance->cpu = zen_bitmap_next(mask, -1);
+	if (instance->cpu < 0)
+		return zen_fail(err, ZEN_EMACHINE, "/" ZEN_PMU_DIR "/%s/cpumask lists no CPU",
+				name);
+	return ZEN_OK;
+}
+
+static const struct zen_place *place_of(const struct zen_machine *machine, int cpu)
+{
+	return zen_topology_place(&machine->topology, cpu);
+}
+
+/* Missing from cpu/online is no proof: lxcfs cuts that list down to a container's cpuset. */
+static bool is_offline(const struct zen_sysfs *fs, int cpu)
+{
+	struct zen_error ignored;
+	uint32_t online;
+
+	return !zen_sysfs_number(fs, &online, &ignored, ZEN_CPU_DIR "/cpu%d/online", cpu) &&
+	       !online;
+}
+
+/* Adds an instance for each online CPU in the cpumask of PMU @name. A memory controller has one. */
+static enum zen_status add_instances(struct finder *f, const char *name, int number,
+				     struct zen_error *err)
+{
+	struct zen_pmu *pmu = f->pmu;
+	size_t before = pmu->instances;
+	struct zen_bitmap mask;
+	struct zen_instance instance;
+	enum zen_status status =
+		zen_instance_read(&instance, &mask, &f->machine->fs, f->kind, name, err);
+
+	if (status)
+		return status;
+	zen_bitmap_for_each(cpu, &mask) {
+		const struct zen_place *place = place_of(f->machine, cpu);
+		struct zen_instance *grown;
+
+		if (!place && is_offline(&f->machine->fs, cpu))
+			continue;
+		if (!place)
+			return zen_fail(err, ZEN_EMACHINE,
+					"%s's cpumask names CPU %d, which the list of online CPUs "
+					"leaves out, so a sum would be too low; in a container, "
+					"bind the host's /" ZEN_CPU_DIR,
+					name, cpu);
+		if (f->kind == ZEN_UMC && pmu->instances > before) {
+			pmu->repeats++;
+			continue;
+		}
+		grown = realloc(pmu->instance, (pmu->instances + 1) * sizeof(*grown));
+		if (!grown)
+			return zen_fail_nomem(err);
+		pmu->instance = grown;
+		instance.cpu = cpu;
+		instance.socket = place->socket;
+
+		/*
+		 * For now the domain is the CPU's L3 and the channel is the PMU's number, so that
+		 * sorting brings repeats together. keep_socket() gives both their final values.
+		 */
+		instance.domain = place->ccx;
+		instance.channel = number;
+		pmu->instance[pmu->instances++] = instance;
+	}
+	if (pmu->instances == before)
+		return zen_fail(err, ZEN_EMACHINE,
+				"/" ZEN_PMU_DIR "/%s/cpumask lists no online CPU", name);
+	return ZEN_OK;
+}
+
+/* The driver numbers the active controllers from 0, socket after socket, leaving no gaps. */
+static enum zen_status add_controllers(struct finder *f, struct zen_error *err)
+{
+	struct zen_bitmap numbers;
+	enum zen_status status =
+		zen_sysfs_numbered(&f->machine->fs, "amd_umc_", &numbers, err, ZEN_PMU_DIR);
+
+	for (int n = 0; !status && zen_bitmap_next(&numbers, n - 1) >= 0; n++) {
+		char name[24];
+
+		snprintf(name, sizeof(name), "amd_umc_%d", n);
+		status = add_instances(f, name, n, err);
+	}
+	return status;
+}
+
+static int ccxs_in(const struct zen_topology *topology, int socket)
+{
+	int count = 0, last = -1;
+
+	/* Domains are numbered by their lowest CPU, so each is first met in that order. */
+	for (int cpu = 0; cpu < topology->cpus; cpu++) {
+		if (topology->place[cpu].socket == socket && topology->place[cpu].ccx > last) {
+			last = topology->place[cpu].ccx;
+			count++;
+		}
+	}
+	return count;
+}
+
+/*
+ * A socket has one fabric, but for Zen 1, which has one for each die of two L3 domains, and Zen 6,
+ * which has one for each of up to two I/O dies. topology/die_id tells neither: from Linux 6.10 it
+ * names a core die.
+ */
+static struct bounds bounds_of(const struct finder *f, int socket)
+{
+	int ccxs = ccxs_in(&f->machine->topology, socket), nodes = f->nodes_per_socket;
+
+	if (f->kind == ZEN_L3)
+		return (struct bounds){ .least = ccxs, .most = ccxs };
+	switch (f->machine->processor.known.generation) {
+	case ZEN_1:
+		if (nodes < (ccxs + 1) / 2)
+			return (struct bounds){ .least = (ccxs + 1) / 2, .most = 4 };
+		return (struct bounds){ .least = nodes ? nodes : 1, .most = nodes ? nodes : 4 };
+	case ZEN_6:
+		return (struct bounds){ .least = nodes > 1 ? 2 : 1, .most = 2 };
+	case 0:
+		return (struct bounds){ .least = 1, .most = INT_MAX };
+	default:
+		return (struct bounds){ .least = 1, .most = 1 };
+	}
+}
+
+/* Whether two instances were listed under CPUs that certainly share a domain. */
+static bool same_l3(const struct zen_instance *a, const struct zen_instance *b)
+{
+	return a->socket == b->socket &&
+	       (a->domain < 0 ? a->cpu == b->cpu : a->domain == b->domain);
+}
+
+/* How many instances from @first on, short of @end, were listed under the same L3 domain. */
+static size_t run_length(const struct zen_instance *first, const struct zen_instance *end)
+{
+	const struct zen_instance *instance = first;
+
+	while (instance < end && same_l3(instance, first))
+		instance++;
+	return (size_t)(instance - first);
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct zen_instance *a = left, *b = right;
+
+	if (a->socket != b->socket)
+		return a->socket - b->socket;
+	if (a->domain != b->domain)
+		return a->domain - b->domain;
+	return a->channel != b->channel ? a->channel - b->channel : a->cpu - b->cpu;
+}
+
+/* Whether @instance repeats one of the domains kept so far, in a socket that lists too many. */
+static bool is_repeat(const struct finder *f, struct bounds bounds,
+		      const struct zen_instance *instance, const struct zen_instance *kept,
+		      const struct zen_instance *end)
+{
+	int node = place_of(f->machine, instance->cpu)->node;
+
+	for (; kept < end; kept++)
+		if (bounds.most == 1 ||
+		    (node >= 0 && place_of(f->machine, kept->cpu)->node == node))
+			return true;
+	return false;
+}
+
+/* Why the kernel shows only @found of the domains of @socket, and what to do. */
+static const char *hidden_remedy(const struct finder *f, int socket, int found)
+{
+	/* Until commit 67d27727854d, the driver keyed fabrics by package. */
+	if (f->kind != ZEN_L3 && found)
+		return "Linux 6.11 to 7.1 do this, as do RHEL 8.10, 9.6 and 10.0: use a kernel with "
+		       "commit 67d27727854d (Linux 7.2), or count the fabrics that it shows, each "
+		       "with :cpu=N for its CPU in the PMU's cpumask";
+
+	/* Those kernels key fabrics by a die id, which they never set on AMD. */
+	if (f->kind != ZEN_L3 && socket && !zen_bitmap_test(&f->pmu->partial, 0))
+		return "add :socket=0 to count that socket alone. RHEL 8.10's kernels up to "
+		       "4.18.0-553.66.1 do this, so update such a kernel; on another, " ZEN_RESTART_DRIVER;
+	return "with all CPUs online, " ZEN_RESTART_DRIVER;
+}
+
+static void note_hidden(struct finder *f, int socket, int found, int expected)
+{
+	zen_bitmap_set(&f->pmu->partial, socket);
+	if (f->pmu->hidden.status)
+		return;
+	zen_error_set(
+		&f->pmu->hidden, ZEN_EABSENT,
+		"the kernel's %s PMU shows %d of the %d %s in socket %d, so a sum would be too "
+		"low; %s",
+		zen_kind_name(f->kind), found, expected,
+		f->kind == ZEN_L3 ? "L3 domains" : "fabrics", socket,
+		hidden_remedy(f, socket, found));
+}
+
+/*
+ * Moves the instances of @socket from [@from, @end) down to *@to, without repeats. Two CPUs of one
+ * domain would count the same traffic twice. Hotplug can leave two in cpumask (from Linux 6.7 until
+ * commit 0ae655bce193), and until commit 57e11990f45f, 6.10 listed the fabric and every controller
+ * anew for each core die.
+ */
+static enum zen_status keep_socket(struct finder *f, int socket, const struct zen_instance *from,
+				   const struct zen_instance *end, struct zen_instance **to,
+				   int *domains, struct zen_error *err)
+{
+	struct bounds bounds = bounds_of(f, socket);
+	size_t width = run_length(from, end), run;
+	struct zen_instance *kept = *to;
+	int listed = 0, found = 0;
+	bool alike = true;
+
+	for (const struct zen_instance *instance = from; instance < end;
+	     instance += run, listed++) {
+		run = run_length(instance, end);
+		alike = alike && run == width;
+	}
+	for (const struct zen_instance *instance = from; instance < end; instance += run) {
+		size_t take;
+
+		run = run_length(instance, end);
+		take = f->kind == ZEN_UMC ? run : 1;
+		if (listed > bounds.most && is_repeat(f, bounds, instance, kept, *to))
+			take = 0;
+		f->pmu->repeats += (int)(run - take);
+		for (size_t i = 0; i < take; i++, ++*to) {
+			**to = instance[i];
+			(*to)->channel = f->kind == ZEN_UMC ? (int)(*to - kept) : 0;
+			if (f->kind != ZEN_L3)
+				(*to)->domain = *domains + found;
+		}
+		found += take > 0;
+	}
+	*domains += found;
+
+	if (listed > bounds.most && (found != bounds.most || (f->kind == ZEN_UMC && !alike)))
+		return zen_fail(
+			err, ZEN_EABSENT,
+			"the kernel's %s PMU lists %d fabrics in socket %d, which has at "
+			"most %d, and the repeats cannot be told; use a newer kernel, or " ZEN_RESTART_DRIVER,
+			zen_kind_name(f->kind), listed, socket, bounds.most);
+	if (found < bounds.least)
+		note_hidden(f, socket, found, bounds.least);
+	return ZEN_OK;
+}
+
+enum zen_status zen_instances_find(struct zen_machine *machine, enum zen_kind kind,
+				   struct zen_error *err)
+{
+	struct finder f = { .machine = machine, .pmu = &machine->pmu[kind], .kind = kind };
+	struct zen_instance *from, *to, *end;
+	enum zen_status status;
+	struct zen_cpuid regs;
+	int domains = 0;
+
+	if (zen_cpuid(&machine->fs, ZEN_CPUID_TOPOLOGY, &regs))
+		f.nodes_per_socket = (int)(regs.ecx >> 8 & 7) + 1;
+	status = kind == ZEN_UMC ? add_controllers(&f, err)
+				 : add_instances(&f, zen_kind_name(kind), 0, err);
+	if (status)
+		return status;
+	if (!f.pmu->instances)
+		return zen_fail(err, ZEN_EABSENT, "the %s PMU has gone", zen_kind_name(kind));
+
+	qsort(f.pmu->instance, f.pmu->instances, sizeof(*f.pmu->instance), by_place);
+	from = to = f.pmu->instance;
+	end = from + f.pmu->instances;
+	for (int socket = 0; !status && socket < machine->topology.sockets; socket++) {
+		const struct zen_instance *first = from;
+
+		while (from < end && from->socket == socket)
+			from++;
+		status = keep_socket(&f, socket, first, from, &to, &domains, err);
+	}
+	f.pmu->instances = (size_t)(to - f.pmu->instance);
+	return status;
+}
+
+/*
+ * sysfs does not say which of a socket's fabrics a CPU belongs to. It is certain if the fabric's
+ * own CPU shares its L3, or is the only one in its NUMA node or socket and none is hidden.
+ */
+enum zen_status zen_machine_domain(const struct zen_machine *machine, enum zen_kind kind, int cpu,
+				   int *domain, struct zen_error *err)
+{
+	enum {
+		NONE = -1,
+		SEVERAL = -2
+	};
+	const struct zen_place *place = place_of(machine, cpu);
+	const struct zen_pmu *pmu = &machine->pmu[kind];
+	int in_socket = NONE, in_node = NONE;
+
+	for (const struct zen_instance *instance = pmu->instance;
+	     instance < pmu->instance + pmu->instances; instance++) {
+		const struct zen_place *owner = place_of(machine, instance->cpu);
+
+		if (owner == place || (place->ccx >= 0 && owner->ccx == place->ccx)) {
+			*domain = instance->domain;
+			return ZEN_OK;
+		}
+		if (owner->socket != place->socket)
+			continue;
+		in_socket = in_socket == NONE || in_socket == instance->domain ? instance->domain
+									       : SEVERAL;
+		if (place->node >= 0 && owner->node == place->node)
+			in_node = in_node == NONE || in_node == instance->domain ? instance->domain
+										 : SEVERAL;
+	}
+	if (zen_bitmap_test(&pmu->partial, place->socket))
+		return zen_fail_as(err, &pmu->hidden);
+	*domain = in_socket >= 0 ? in_socket : in_node;
+	if (*domain < 0)
+		return zen_fail(err, ZEN_EQUALIFIER,
+				"the kernel does not say which fabric of socket %d holds CPU %d; "
+				"use :socket=%d, or a CPU from the PMU's cpumask",
+				place->socket, cpu, place->socket);
+	return ZEN_OK;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* What all of the tool shares: its exit statuses, its error messages and its output files. */
+#ifndef ZEN_UTIL_UTIL_H
+#define ZEN_UTIL_UTIL_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#define PROGRAM "papi_amd_uncore"
+
+enum {
+	EXIT_FINE,
+	EXIT_NO, /* the answer is no */
+	EXIT_USAGE,
+};
+
+/* Prints a line on standard error, after the program's name. */
+void pr_err(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void vpr_err(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
+
+/* Returns @pointer, or exits if that is NULL for want of memory. */
+void *or_die(void *pointer) __attribute__((returns_nonnull));
+
+/* Opens @path for writing; or complains, and returns NULL. */
+FILE *file_create(const char *path);
+
+/* Closes @stream. Complains about @name, and returns false, if any of its output was lost. */
+bool file_close(FILE *stream, const char *name);
+
+#endif
