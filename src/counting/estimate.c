@@ -149,6 +149,7 @@ struct zen_gain zen_estimate(struct zen_estimator *estimator, const uint64_t *in
 		context.flags |= calm;
 		gain.missed += zen_pool_estimate(pool, portion, slice, &context, &gain.causes);
 	}
+	gain.less = gain.more = gain.missed;
 	return gain;
 }
 

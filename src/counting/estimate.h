@@ -22,7 +22,8 @@ struct zen_estimator {
 /* What one interval adds to an event, summed over its terms. */
 struct zen_gain {
 	uint64_t counted, enabled, running;
-	double missed; /* the estimate for the time when a term was off the counters */
+	double missed;	   /* the estimate for the time when a term was off the counters */
+	double less, more; /* by how much the truth may lie below and above that */
 	unsigned causes;
 };
 

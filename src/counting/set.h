@@ -12,9 +12,16 @@
 
 struct zen_set;
 
-/* All that is known of one event since the start, whatever was reset. */
+/*
+ * All that is known of one event since the start, whatever was reset.
+ *
+ * @low and @high bound the error of multiplexing, and equal @count if nothing was estimated. Like
+ * @count they are sums over the intervals between reads. So the span between any two reads has the
+ * differences of the three as its value and bounds, and the bounds of several spans add up.
+ */
 struct zen_value {
 	long long count;	    /* or the time, if the request has :time */
+	long long low, high;	    /* low <= count <= high, in every interval */
 	long long enabled, running; /* nanoseconds, as a mean over its counters */
 	unsigned causes;	    /* those of no turn, nothing seen and lopsided can pass */
 	unsigned recent_causes;	    /* about the interval since the read before */

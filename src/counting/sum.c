@@ -77,11 +77,31 @@ bool zen_sum_glance(const struct zen_sum *sum, const struct zen_gain *gain, uint
 	return (step | (*total - zen_peek(sum->origin))) <= TOP;
 }
 
+/* @sum + @more, rounded up, or TOP if that is less. */
+static uint64_t add_capped(uint64_t sum, double more)
+{
+	uint64_t whole = more < (double)TOP ? (uint64_t)(int64_t)more : TOP;
+
+	sum += whole + ((double)whole < more && whole < TOP);
+	return sum < TOP ? sum : TOP;
+}
+
+static void widen_bounds(struct zen_sum *sum, const struct zen_gain *gain, uint64_t step)
+{
+	uint64_t weight = sum->request->formula.weight;
+	uint64_t less = add_capped(0, gain->less * (double)weight);
+
+	sum->less += less < step ? less : step;
+	sum->more = add_capped(sum->more, gain->more * (double)weight);
+}
+
 unsigned zen_sum_add(struct zen_sum *sum, const struct zen_gain *gain)
 {
 	uint64_t total = zen_peek(sum->total), step = step_of(sum, gain);
 	unsigned causes = gain->causes;
 
+	if (gain->more > 0 && !is_time(sum))
+		widen_bounds(sum, gain, step);
 	sum->enabled += gain->enabled;
 	sum->running += gain->running;
 	sum->unwatched += gain->enabled > gain->running ? gain->enabled - gain->running : 0;
@@ -134,6 +154,9 @@ struct zen_value zen_sum_value(const struct zen_sum *sum)
 	};
 	unsigned passing = zen_estimator_causes(&sum->estimator);
 
+	value.low = sum->less < (uint64_t)value.count ? value.count - (long long)sum->less : 0;
+	if (__builtin_add_overflow(value.count, sum->more, &value.high))
+		value.high = INT64_MAX;
 	if (!sum->counted && sum->unwatched / terms > ZEN_INSTANT_NS)
 		passing |= ZEN_NOTHING_SEEN;
 	if (sum->total_capped)

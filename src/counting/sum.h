@@ -13,9 +13,10 @@ struct zen_sum {
 	unsigned own_causes; /* the doubts that the request itself has */
 
 	uint64_t enabled, running; /* summed over its terms */
-	uint64_t unwatched; /* of that, the time off the counters since a start or a fresh reset */
-	bool counted;	    /* or estimated anything at all, since then */
-	double fraction;    /* of the estimates, not yet in the total */
+	uint64_t unwatched;  /* of that, the time off the counters since a start or a fresh reset */
+	bool counted;	     /* or estimated anything at all, since then */
+	double fraction;     /* of the estimates, not yet in the total */
+	uint64_t less, more; /* from the total to its bounds */
 	unsigned causes, recent_causes;
 	bool total_capped; /* the total has passed 2^63 - 1 */
 
