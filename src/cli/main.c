@@ -37,7 +37,7 @@ static const struct command *find_command(const char *name)
 	}
 	if (*name == '-')
 		cli_misuse("the command comes before \"%.64s\"", name);
-	if (*nearest.answer)
+	if (nearest.answer)
 		cli_misuse("unknown command \"%.64s\"; did you mean %s?", name, nearest.answer);
 	cli_misuse("unknown command \"%.64s\"", name);
 }

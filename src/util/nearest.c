@@ -2,61 +2,64 @@
 #include "util/nearest.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/text.h"
 
-#define LONGEST 80
-#define PART_EDITS 2 /* a part of a word is as near to it as a word with this many slips */
+#define PART_EDITS 2 /* a part of a word is as near to it as a word with this many typos */
 
-/* Insertions, deletions, replacements and swaps of neighbours: optimal string alignment. */
-static size_t count_edits(const char *a, size_t rows, const char *b, size_t columns)
+static bool same_letter(char a, char b)
 {
-	size_t d[LONGEST + 1][LONGEST + 1];
-
-	for (size_t i = 0; i <= rows; i++) {
-		for (size_t j = 0; j <= columns; j++) {
-			if (!i || !j) {
-				d[i][j] = i + j;
-				continue;
-			}
-			d[i][j] = d[i - 1][j - 1] + !zen_same_start(a + i - 1, b + j - 1, 1);
-			d[i][j] = MIN(d[i][j], MIN(d[i - 1][j], d[i][j - 1]) + 1);
-			if (i > 1 && j > 1 && zen_same_start(a + i - 1, b + j - 2, 1) &&
-			    zen_same_start(a + i - 2, b + j - 1, 1))
-				d[i][j] = MIN(d[i][j], d[i - 2][j - 2] + 1);
-		}
-	}
-	return d[rows][columns];
+	return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-static bool has_part(const char *word, const char *part)
+/*
+ * Insertions, deletions, replacements and swaps of neighbours: the optimal string alignment
+ * distance, keeping three rows of its table. @typed has at most NEAREST_MAX_TYPED characters.
+ */
+static size_t count_edits(const char *typed, const char *word)
 {
-	for (; *word; word++)
-		if (zen_same_start(word, part, strlen(part)))
-			return true;
-	return false;
+	size_t rows[3][NEAREST_MAX_TYPED + 1], length = strlen(typed), i;
+
+	for (size_t j = 0; j <= length; j++)
+		rows[0][j] = j;
+	for (i = 1; word[i - 1]; i++) {
+		const size_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+		size_t *row = rows[i % 3];
+
+		row[0] = i;
+		for (size_t j = 1; j <= length; j++) {
+			row[j] = above[j - 1] + !same_letter(word[i - 1], typed[j - 1]);
+			row[j] = MIN(row[j], MIN(above[j], row[j - 1]) + 1);
+			if (i > 1 && j > 1 && same_letter(word[i - 1], typed[j - 2]) &&
+			    same_letter(word[i - 2], typed[j - 1]))
+				row[j] = MIN(row[j], two_above[j - 2] + 1);
+		}
+	}
+	return rows[(i - 1) % 3][length];
 }
 
 void nearest_offer(struct nearest *nearest, const char *typed, const char *word, const char *answer)
 {
-	size_t length = strlen(typed), edits, slips, cost;
+	size_t length = strlen(typed), most = (length + 1) / 2, edits, typos;
+	bool part;
 
-	if (!length || length > LONGEST || strlen(word) > LONGEST)
+	if (!length || length > NEAREST_MAX_TYPED || !*word)
 		return;
-	edits = count_edits(typed, length, word, strlen(word));
-	slips = length > 2 && (has_part(word, typed) || has_part(typed, word))
-			? MIN(edits, PART_EDITS)
-			: edits;
-	cost = slips * LONGEST + edits;
-	if (slips > (length + 1) / 2 || (*nearest->answer && cost >= nearest->cost))
+	part = length > 2 && (strcasestr(word, typed) || strcasestr(typed, word));
+	if (!part && strlen(word) > length + most)
 		return;
-	nearest->cost = cost;
-	snprintf(nearest->answer, sizeof(nearest->answer), "%s", answer);
+	edits = count_edits(typed, word);
+	typos = part ? MIN(edits, PART_EDITS) : edits;
+	if (typos > most)
+		return;
+	if (!nearest->answer || typos < nearest->typos ||
+	    (typos == nearest->typos && edits < nearest->edits))
+		*nearest = (struct nearest){ .answer = answer, .typos = typos, .edits = edits };
 }
 
+#define LONGEST 80 /* of a name that misspells_name() compares */
 #define MAX_WORDS 12
 #define SEPARATORS "_.-: \t"
 
@@ -97,7 +100,7 @@ static const char *number_in(const char *word)
 }
 
 /*
- * One key tells L2 from L3, VRAM from DRAM and ccd from ccx. So no slip is in a number or the first
+ * One key tells L2 from L3, VRAM from DRAM and ccd from ccx. So no typo is in a number or the first
  * letter, and in a word of three letters only a swap is one.
  */
 static bool misspells_word(const char *typed, const char *word)
@@ -106,15 +109,15 @@ static bool misspells_word(const char *typed, const char *word)
 
 	if (zen_same_word(typed, word))
 		return true;
-	if (tolower((unsigned char)*typed) != tolower((unsigned char)*word) ||
-	    strcmp(number_in(typed), number_in(word)) != 0 || length < 3)
+	if (!same_letter(*typed, *word) || strcmp(number_in(typed), number_in(word)) != 0 ||
+	    length < 3)
 		return false;
 	if (is_plural(typed, word) || is_plural(word, typed))
 		return true;
 	if (length == 3)
 		return typed_length == 3 && zen_same_start(typed + 1, word + 2, 1) &&
 		       zen_same_start(typed + 2, word + 1, 1);
-	return count_edits(typed, typed_length, word, length) == 1;
+	return count_edits(typed, word) == 1;
 }
 
 bool misspells_name(const char *typed, const char *name)

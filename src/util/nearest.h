@@ -6,19 +6,24 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* All zero has had no offer. */
+#define NEAREST_MAX_TYPED 1024 /* nothing is near to a longer text */
+
+/* Start with all zero, and offer each candidate. Nothing is allocated. */
 struct nearest {
-	char answer[80]; /* empty if nothing came near */
-	size_t cost;
+	const char *answer; /* as it was offered, not a copy; NULL if nothing came near */
+	size_t typos, edits;
 };
 
-/* Takes @answer if @typed is nearer to @word, in any letter case, than to any offered before. */
+/*
+ * Takes @answer if @typed is near to @word, and nearer than to any offered before. Letter case does
+ * not matter, and a part of @word is near to it. @word may have any length.
+ */
 void nearest_offer(struct nearest *nearest, const char *typed, const char *word,
 		   const char *answer);
 
 /*
  * Whether @typed has the words of @name and no others, in any order and with any separators. A word
- * may have a slip of one key, or be plural for singular; "bytes" may be left out.
+ * may have one typo, or be plural for singular; "bytes" may be left out.
  */
 bool misspells_name(const char *typed, const char *name);
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Numbers, lists and bit fields. */
+/* Numbers, lists, bit fields and near words. */
 #include "base/text.h"
 #include "common.h"
+#include "util/nearest.h"
 
 TEST(numbers_are_decimal_or_hex_and_never_octal)
 {
@@ -121,6 +122,32 @@ TEST(messages_carry_no_control_characters)
 	assert_string_equal(err.text, "a?[2J??b");
 }
 
+static const char *nearest_of(const char *typed, const char *const *words)
+{
+	struct nearest nearest = { 0 };
+
+	for (; *words; words++)
+		nearest_offer(&nearest, typed, *words, *words);
+	return nearest.answer ? nearest.answer : "nothing";
+}
+
+TEST(the_nearest_word_is_found_at_any_length)
+{
+	char name[601], typed[601];
+	const char *const words[] = { "store", "load", "load_all", "solver::relax", name, NULL };
+
+	for (size_t i = 0; i < 600; i++)
+		name[i] = typed[i] = (char)('u' + i % 5);
+	name[600] = typed[600] = '\0';
+	typed[300] = '_';
+	assert_string_equal(nearest_of("laod", words), "load");
+	assert_string_equal(nearest_of("STROE", words), "store");
+	assert_string_equal(nearest_of("relax", words), "solver::relax");
+	assert_ptr_equal(nearest_of(typed, words), name);
+	assert_string_equal(nearest_of("main", words), "nothing");
+	assert_string_equal(nearest_of("", words), "nothing");
+}
+
 int text_tests(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -131,6 +158,7 @@ int text_tests(void)
 		cmocka_unit_test(malformed_fields_are_refused),
 		cmocka_unit_test(any_field_holds_any_value_that_fits_and_touches_nothing_else),
 		cmocka_unit_test(messages_carry_no_control_characters),
+		cmocka_unit_test(the_nearest_word_is_found_at_any_length),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
