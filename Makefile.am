@@ -23,9 +23,13 @@ CLEANFILES =
 LINT_CPPFLAGS =
 EXTRA_DIST = README .clang-format .clang-tidy .gitignore docs
 
-# Every test; and those among them to run again for each version of PAPI (make check-papi).
-TESTS =
+# The tests of make check. The longest come first, so that the others run beside them.
+long_tests =
+TESTS = $(long_tests)
+# Those among them to run again for each version of PAPI (make check-papi).
 papi_level_tests =
+# Slow proofs that a release can be built, packaged and installed (make check-release).
+release_tests =
 
 # The programs that make bench runs.
 benchmarks =

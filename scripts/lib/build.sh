@@ -15,7 +15,7 @@ copy_source() {
 }
 
 # configure_build NAME PAPI_VERSION [OPTION]...
-# Configures $work/NAME, to install in $work/NAME/prefix. An empty version is the distribution's.
+# Configures $work/NAME, to install in $work/NAME/prefix. The version is as for fetch-papi.
 configure_build() {
 	local tarball
 	tarball=$("$top/scripts/fetch-papi" "$2") && mkdir -p "$work/$1" && cd "$work/$1" &&
@@ -30,7 +30,7 @@ make_build() {
 # install_into_prefix: every step from the source to an installation, whose path it puts in $prefix.
 install_into_prefix() {
 	step "Preparing the source" source copy_source
-	step "Fetching PAPI and configuring" default-configure configure_build default ""
+	step "Fetching PAPI and configuring" default-configure configure_build default 7.2.0
 	step "Building PAPI with amd_l3 and amd_df" default-make make_build default
 	step "Installing" default-install make_build default install
 	# shellcheck disable=SC2034 # for the caller

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-build_tests = %D%/readme.test %D%/distcheck.test %D%/add-to-papi.test %D%/configure.test \
-	%D%/install.test %D%/harness.test %D%/run-tests.test
-TESTS += $(build_tests)
+TESTS += %D%/add-to-papi.test %D%/configure.test %D%/harness.test %D%/install.test
 papi_level_tests += %D%/install.test
+release_tests += %D%/distcheck.test %D%/readme.test
 
-EXTRA_DIST += $(build_tests) %D%/common.sh %D%/components.c %D%/start.f90 %D%/verdicts.c
+EXTRA_DIST += %D%/add-to-papi.test %D%/common.sh %D%/components.c %D%/configure.test \
+	%D%/harness.test %D%/install.test %D%/start.f90 %D%/verdicts.c

@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # shellcheck shell=bash
-# The host's half of the guest tests. They run under `make check`, which names the directories.
+# What the tests that build programs for a guest share. They run under `make check`, which names the directories.
 
 # shellcheck source=tests/lib/tap.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../lib/tap.sh"
 # shellcheck source=tests/guest/rig/relay.sh
 . "$top_srcdir/tests/guest/rig/relay.sh"
+# shellcheck source=tests/guest/part.sh
+. "$top_srcdir/tests/guest/part.sh"
 : "${top_builddir:?run this test through make check}"
 
 # The programs built here. The guest sees them at the same path.
@@ -27,9 +29,4 @@ build_example() {
 build_traffic() {
 	$CC -D_GNU_SOURCE -shared -fPIC -o "$programs/traffic.so" "$top_srcdir"/tests/guest/{traffic,model}.c -ldl ||
 		bail_out "traffic.c does not build"
-}
-
-# in_guest KERNEL PROCESSOR CHECKS...: boots once, and runs those files of checks/ in order.
-in_guest() {
-	guest_tap "$1 $2" --no-model --timeout 600 "$1" "$2" "$top_srcdir/tests/guest/run-checks" "$@"
 }

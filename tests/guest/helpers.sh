@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2034,SC2154 # run-checks and checks/ share the variables
+# shellcheck shell=bash disable=SC2034,SC2154 # components.guest and checks/ share the variables
 # What the checks share, in the guest. A process costs much there, so these start few.
 
 model=/sys/module/amd_uncore_model/parameters

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# Our components on the real driver. Each test boots guests, which run files of checks/.
+# The real driver, in emulated guests. guests.test finds its parts by their names.
 
-guest_tests = %D%/milan.test %D%/rome.test %D%/genoa.test %D%/turin.test %D%/naples.test \
-	%D%/demo.test
-TESTS += $(guest_tests)
+long_tests += %D%/guests.test
+TESTS += %D%/demo.test
 
 check_PROGRAMS += %D%/probe/probe
 %C%_probe_probe_SOURCES = %D%/model.c %D%/model.h %D%/probe/events.c %D%/probe/main.c \
@@ -13,4 +12,5 @@ check_PROGRAMS += %D%/probe/probe
 %C%_probe_probe_DEPENDENCIES = $(PAPI_BUILT)
 $(%C%_probe_probe_OBJECTS): $(PAPI_CONFIGURED)
 
-EXTRA_DIST += $(guest_tests) %D%/checks %D%/common.sh %D%/helpers.sh %D%/run-checks %D%/traffic.c
+EXTRA_DIST += %D%/checks %D%/common.sh %D%/demo.test %D%/guests.test %D%/helpers.sh %D%/part.sh \
+	%D%/run-parts %D%/traffic.c $(wildcard $(srcdir)/tests/*/*.guest)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # How tests run. Programs are cmocka's and *.test files are scripts; both speak TAP.
 
-tap_driver = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+tap_driver = env AM_TAP_AWK='$(AWK)' $(top_srcdir)/tests/lib/timed $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_EXTENSIONS = .test
 TEST_LOG_DRIVER = $(tap_driver)
 LOG_DRIVER = $(tap_driver)
@@ -17,7 +17,7 @@ AM_TESTS_ENVIRONMENT = \
 # An installation for the tests to run, in the default layout whatever configure was told.
 stage = $(abs_top_builddir)/stage
 check_DATA += staged-installation
-.PHONY: staged-installation check-papi
+.PHONY: staged-installation check-papi check-release
 staged-installation: all-am
 	@rm -rf '$(stage)'
 	@$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR= prefix='$(stage)' exec_prefix='$(stage)' \
@@ -28,6 +28,10 @@ staged-installation: all-am
 		docdir='$(stage)/share/doc/$(PACKAGE)' modulefiledir='$(stage)/share/modulefiles' >/dev/null
 
 check-papi:
-	@$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(papi_level_tests)'
+	@PARTS=counts GUESTS=6.1-rome $(MAKE) $(AM_MAKEFLAGS) check \
+		TESTS='tests/guest/guests.test $(papi_level_tests)'
 
-EXTRA_DIST += tests/lib/run-cmocka tests/lib/tap.sh
+check-release:
+	@$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(release_tests)'
+
+EXTRA_DIST += $(release_tests) tests/lib/run-cmocka tests/lib/tap.sh tests/lib/timed

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-libpfm4_tests = %D%/add-to-libpfm4.test %D%/encodings.test %D%/guest.test
+libpfm4_tests = %D%/add-to-libpfm4.test %D%/encodings.test
 TESTS += $(libpfm4_tests)
 papi_level_tests += %D%/encodings.test
 
-EXTRA_DIST += $(libpfm4_tests) %D%/both.c %D%/common.sh %D%/dump.c %D%/happen.c %D%/in-guest
+EXTRA_DIST += $(libpfm4_tests) %D%/both.c %D%/common.sh %D%/dump.c %D%/happen.c

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # A thread's own events: the tool's table of them, and counting them in the guest.
 
-own_tests = %D%/explain.test %D%/guest.test
+own_tests = %D%/explain.test
 
 if BUILD_TOOL
 TESTS += $(own_tests)

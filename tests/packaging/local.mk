@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-packaging_tests = %D%/rpm.test %D%/module.test %D%/release.test
+packaging_tests = %D%/module.test %D%/release.test
 TESTS += $(packaging_tests)
+release_tests += %D%/rpm.test
 EXTRA_DIST += $(packaging_tests) %D%/fetch-lmod

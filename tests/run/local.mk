@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-run_tests = tests/run/choice.test tests/run/guest.test tests/run/launch.test tests/run/peak.test
+run_tests = tests/run/choice.test tests/run/launch.test tests/run/peak.test
 
 if BUILD_TOOL
 TESTS += $(run_tests)
@@ -13,12 +13,12 @@ endif
 # With two further MPI jobs, which take too long for every run of the tests.
 .PHONY: check-run
 check-run:
-	@ALL_CHECKS=yes $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/run/guest.test
+	@ALL_CHECKS=yes PARTS=jobs $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/guest/guests.test
 
 tests_run_kernels_SOURCES = src/util/util.c src/probe/allowance.c src/probe/crew.c \
 	src/probe/kernels.c tests/lib/check.h tests/run/kernels.c
 tests_run_kernels_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
 tests_run_kernels_LDADD = libzen.a $(CMOCKA_LIBS)
 
-EXTRA_DIST += $(run_tests) tests/run/common.sh tests/run/in-guest \
+EXTRA_DIST += $(run_tests) tests/run/common.sh \
 	tests/run/peak-version-1.json tests/run/phases.c tests/run/regions.f90 tests/run/run-version-1

@@ -25,7 +25,7 @@ check_PROGRAMS += %D%/greet %D%/linger %D%/spoil
 %C%_spoil_DEPENDENCIES = $(PAPI_BUILT)
 $(%C%_spoil_OBJECTS): $(PAPI_CONFIGURED)
 
-service_tests = %D%/daemon.test %D%/fuzz.test %D%/guest.test
+service_tests = %D%/daemon.test %D%/fuzz.test
 TESTS += $(service_tests)
 EXTRA_DIST += $(service_tests) %D%/checks %D%/common.sh %D%/fuzz.c %D%/run-checks %D%/site.test
 

@@ -4,8 +4,8 @@
 
 # shellcheck source=tests/tool/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
-# shellcheck source=tests/guest/rig/relay.sh
-. "$here/../guest/rig/relay.sh"
+# shellcheck source=tests/guest/part.sh
+. "$top_srcdir/tests/guest/part.sh"
 
 unset PAPI_AMD_UNCORE_SERVICE # a guest has a /run of its own
 model=/sys/module/amd_uncore_model/parameters

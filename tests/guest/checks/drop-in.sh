@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # The distribution's own program counts our events, given only LD_LIBRARY_PATH.
 
 name="the distribution's papi_command_line counts two flows in their ratio of 3:1"

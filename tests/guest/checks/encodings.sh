@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # Each of perf's names for this generation puts its reference encoding in every register it uses.
 
 # The driver adds the enable bit, and to an L3 event with no filter, "all threads, all slices".

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # The low-level and Fortran examples print what the memory controllers were given.
 
 # example_prints NAME PROGRAM PATTERN INJECTION

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # An L3 filter reaches the register, and the fields that it leaves out mean "all". The layouts are
 # the driver's format/ files; the driver ignores a filter with no threadmask from Zen 3 on.
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # examples/high_level.c: two PAPI_hl regions get their own totals, from multiplexed channels.
 
 if [ -x "$programs/high_level" ]; then

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # CPUs go offline in mid-count. The counters' CPUs move for good, so run this last.
 
 # CPU 4 reads both the second socket's fabric and the L3 that it shares with CPU 5. The kernel stops

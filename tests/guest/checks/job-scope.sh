@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # :ccx=job and :ccx=local, in a thread that is bound to one CPU as OpenMP binds its first.
 
 misses=("add amd_l3:::L3_MISSES:ccx=local" "add amd_l3:::L3_MISSES:ccx=job"

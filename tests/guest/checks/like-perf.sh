@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # Rome's events are listed, and count exactly what is injected, as perf does.
 
 is "papi_native_avail lists the eight channels and L3_MISSES" \

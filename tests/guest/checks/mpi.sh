@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # examples/mpi_sum.c under real mpirun: with :once, the ranks' sum is the node's count.
 
 if [ -x "$programs/mpi_sum" ]; then

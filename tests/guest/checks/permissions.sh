@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # What an ordinary user gets at each perf_event_paranoid, and that the remedies we name work.
 
 paranoid=/proc/sys/kernel/perf_event_paranoid

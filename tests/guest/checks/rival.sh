@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # Another process pins one of a fabric's four counters, so that no group of four fits; then all.
 
 dram=("add amd_df:::DRAM_BYTES"{,:time=enabled,:time=running})

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # PAPI_overflow calls the handler once for each threshold crossed, on both components at once.
 
 prints "both components sample exactly their counts over their thresholds" "300 12|400 13|400500 6500" \

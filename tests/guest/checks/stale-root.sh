@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # PAPI_AMD_UNCORE_ROOT, left set on a node that has these PMUs.
 
 misses=("add amd_l3:::L3_MISSES" start "inject l3 0 104 77" stop)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # A PAPI_read makes one read for each L3, where perf_event_uncore makes one for each event in each
 # L3. Left out are clock_gettime, as the guest has no clock in the vDSO, and the two calls that block
 # and unblock signals unless the read comes soon after another.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # Twelve threads, each with its own event sets. Thread N runs on CPU N modulo 8.
 
 events="inject l3 0 104 1000 l3 2 104 200 l3 4 104 30 l3 6 104 4 df 0 3807 5 df 4 3807 600"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # Where perf_event_uncore reads 0: after a child's PAPI_shutdown, and after PAPI_remove_event.
 
 run probe "add amd_l3:::L3_MISSES" "add amd_df:::dram_channel_data_controller_0" start \

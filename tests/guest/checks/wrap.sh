@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# shellcheck shell=bash disable=SC2154 # run-checks and helpers.sh set the variables
+# shellcheck shell=bash disable=SC2154 # components.guest and helpers.sh set the variables
 # The driver takes the difference of two 48-bit readings as signed, and so loses 2^48 from a long one.
 
 many=$(((1 << 47) + 12345))
