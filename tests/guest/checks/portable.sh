@@ -56,10 +56,9 @@ elif [ "$generation" = zen1 ]; then
 elif [[ $generation == zen[23] ]]; then
 	check_estimate "groups of 4" 50
 else
-	# The guest's CPUID gives no count of counters. A root of our own adds the leaf that has it.
-	check_estimate "groups of 4" 66
-	mkdir -p root/cpuid && ln -s /sys /proc root
-	echo 0x1 $((16 << 10)) 0x0 0x0 >root/cpuid/0x80000022
-	PAPI_AMD_UNCORE_ROOT=$PWD/root check_estimate "groups of up to 16" 50
+	check_estimate "groups of up to 16" 50
+	# A root of our own lacks the CPUID leaf that gives the number of counters.
+	mkdir -p root && ln -s /sys /proc root
+	PAPI_AMD_UNCORE_ROOT=$PWD/root check_estimate "groups of 4" 66
 fi
 is "L3_MISSES is exactly the misses of every L3" "$counted_misses" 1234

@@ -54,12 +54,12 @@ static u32 counters_ebx(void)
 	return 6 | model_processor.df_pmcs << 10 | model_counter_count(MODEL_UMC) << 16;
 }
 
-/* Leaf 0x80000022 has the active controllers; older drivers take the node from 0x8000001e. */
-static inline u32 leaf_ecx(u32 leaf)
+/* Older drivers take the fabric from leaf 0x8000001e, where QEMU has one for each L3. */
+static inline void read_leaf(u32 leaf, u32 *eax, u32 *ebx, u32 *ecx, u32 *edx)
 {
+	cpuid(leaf, eax, ebx, ecx, edx);
 	if (leaf == 0x8000001e)
-		return model_domain(MODEL_DF, smp_processor_id());
-	return model_processor.umc_mask;
+		*ecx = model_domain(MODEL_DF, smp_processor_id());
 }
 
 #undef boot_cpu_has
@@ -72,8 +72,7 @@ static inline u32 leaf_ecx(u32 leaf)
 #define rdmsrl(msr, value) ((value) = access_msr(msr, NULL))
 #define wrmsrl(msr, value) access_msr(msr, &(u64){ value })
 #define rdpmcl(number, value) ((value) = read_pmc(number))
-#define cpuid_ebx(leaf) counters_ebx()
-#define cpuid(leaf, a, b, c, d) (*(a) = 1, *(b) = counters_ebx(), *(c) = leaf_ecx(leaf), *(d) = 0)
+#define cpuid(leaf, eax, ebx, ecx, edx) read_leaf(leaf, eax, ebx, ecx, edx)
 #define topology_die_id(cpu) model_domain(MODEL_DF, cpu)
 #define topology_amd_node_id(cpu) model_domain(MODEL_DF, cpu)
 
@@ -90,8 +89,12 @@ static inline u32 leaf_ecx(u32 leaf)
 
 static int __init model_init(void)
 {
-	int error = model_controls_init();
+	int error = 0;
 
+	if (model_processor.v2)
+		error = model_set_perfmon_leaf(counters_ebx(), model_processor.umc_mask);
+	if (!error)
+		error = model_controls_init();
 	if (error)
 		return error;
 	error = amd_uncore_init();

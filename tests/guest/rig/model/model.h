@@ -81,6 +81,9 @@ const char *model_dram_kind(const struct model_stream *stream);
 /* The DRAM traffic so far that a counter of this stream counts too. */
 u64 model_dram_seen_by(const struct model_stream *stream);
 
+/* From now on CPUID leaf 0x80000022 gives PerfMonV2 and these, to programs as to the driver. */
+int model_set_perfmon_leaf(u32 ebx, u32 ecx);
+
 /* Adds and removes /proc/amd_uncore_totals. */
 int model_controls_init(void);
 void model_controls_exit(void);
