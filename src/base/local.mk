@@ -11,6 +11,8 @@ zen_core_sources += \
 	src/base/error.h \
 	src/base/flag.c \
 	src/base/flag.h \
+	src/base/launcher.c \
+	src/base/launcher.h \
 	src/base/relaxed.h \
 	src/base/text.c \
 	src/base/text.h

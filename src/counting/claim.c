@@ -14,16 +14,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/launcher.h"
 #include "base/text.h"
 #include "counting/cause.h"
 
 #define CLAIM_FILE "/dev/shm/papi-amd-uncore-%u"
-
-/* Each has one value in all ranks of a launch. All that are set count, as launchers nest. */
-static const char *const job_variables[] = {
-	"SLURM_JOB_ID", "SLURM_STEP_ID",  "PBS_JOBID", "LSB_JOBID",   "FLUX_JOB_ID",
-	"JOB_ID",	"PMIX_NAMESPACE", "PALS_APID", "ALPS_APP_ID", "OMPI_MCA_ess_base_jobid",
-};
 
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
@@ -42,11 +37,7 @@ static bool hash_job(struct zen_claim_list *list, uint64_t *hash)
 	if (!list->launch_known) {
 		list->launch_known = true;
 		list->launch = hash_text(ZEN_HASH_START, "");
-		for (size_t i = 0; i < ZEN_COUNT(job_variables); i++) {
-			job = getenv(job_variables[i]);
-			list->launch = hash_text(list->launch, job);
-			list->launched |= job && *job;
-		}
+		list->launched = zen_hash_launch(&list->launch);
 	}
 	*hash = list->launch;
 	return list->launched;
