@@ -2,14 +2,21 @@
 #include "job/child.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "util/util.h"
+
+/* For what a command started to end too, as the far end of a pipe does. */
+#define LINGER_MS 100
 
 /* What this process was given, and must hand on although it has changed its own. */
 struct inheritance {
@@ -52,6 +59,24 @@ static _Noreturn void become_command(char **command, const struct inheritance *g
 	_exit(EXIT_CANNOT_RUN);
 }
 
+/* Whether we have a child in our process group. A daemon leaves that, and so does a collector. */
+static bool has_children(void)
+{
+	for (;;) {
+		siginfo_t state = { 0 };
+
+		if (waitid(P_PGID, (id_t)getpgrp(), &state, WEXITED | WNOHANG))
+			return false;
+		if (!state.si_pid)
+			return true;
+	}
+}
+
+bool child_adopt_orphans(void)
+{
+	return !has_children() && !prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
 static void fail_to_run(struct child *child, int error)
 {
 	pr_err("cannot run %s: %s", child->name, strerror(error));
@@ -69,6 +94,7 @@ void child_prepare(struct child *child, char **command, const struct rlimit *des
 	*child = (struct child){ 0 };
 	if (!command) {
 		hold_ending_signals(child);
+		child->signals = signalfd(-1, &child->held, SFD_CLOEXEC);
 		return;
 	}
 	child->name = command[0];
@@ -77,7 +103,8 @@ void child_prepare(struct child *child, char **command, const struct rlimit *des
 
 	/* If our parent left SIGCHLD ignored, the kernel would throw the exit status away. */
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &given.on_child);
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, link)) {
+	child->signals = signalfd(-1, &child->held, SFD_CLOEXEC);
+	if (child->signals < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, link)) {
 		fail_to_run(child, errno);
 		return;
 	}
@@ -147,6 +174,19 @@ static void pass_on(struct child *child, const siginfo_t *info)
 		kill(child->pid, number);
 }
 
+static void set_stopped(struct child *child, bool stopped, uint64_t since)
+{
+	if (stopped == child->stopped)
+		return;
+	since = MAX(since, child->changed_at);
+	if (!stopped)
+		child->stopped_ns += since - child->changed_at;
+	child->stopped = stopped;
+	child->changed_at = since;
+	if (child->on_stop)
+		child->on_stop(stopped, since, child->arg);
+}
+
 static void reap(struct child *child)
 {
 	int status = 0;
@@ -159,11 +199,37 @@ static void reap(struct child *child)
 	child->status = child->signal ? EXIT_SIGNAL + child->signal : WEXITSTATUS(status);
 }
 
-static void follow_state(struct child *child)
+static void reap_orphans(struct child *child)
+{
+	for (;;) {
+		siginfo_t state = { 0 };
+
+		waitid(P_ALL, 0, &state, WEXITED | WNOHANG | WNOWAIT);
+		if (!state.si_pid || state.si_pid == child->pid)
+			return;
+		if (state.si_pid == child->witness.pid)
+			witness_stop(&child->witness);
+		else
+			waitpid(state.si_pid, NULL, 0);
+	}
+}
+
+/* @info is the signal that has come, and @awake_until the last time that we are known to have run.
+ */
+static void follow_state(struct child *child, const siginfo_t *info, uint64_t awake_until)
 {
 	siginfo_t state = { 0 };
 
+	/* Of several SIGCHLD only the first is kept, which may be the witness's. */
+	if (info->si_signo == SIGCHLD && info->si_code == CLD_STOPPED &&
+	    (info->si_pid == child->pid ||
+	     (info->si_pid == child->witness.pid && getpgid(child->pid) == getpgrp())))
+		set_stopped(child, true, awake_until);
 	waitid(P_PID, (id_t)child->pid, &state, WEXITED | WSTOPPED | WNOHANG | WNOWAIT);
+	if (child->adopts)
+		reap_orphans(child);
+	set_stopped(child, state.si_code == CLD_STOPPED,
+		    state.si_code == CLD_STOPPED ? awake_until : zen_now());
 	if (state.si_code == CLD_EXITED || state.si_code == CLD_KILLED ||
 	    state.si_code == CLD_DUMPED) {
 		reap(child);
@@ -174,24 +240,50 @@ static void follow_state(struct child *child)
 	}
 }
 
+/*
+ * Waits for a signal, and returns the time at which we would have woken had we not been stopped.
+ * The system call, unlike glibc's function, leaves the time not slept in its timeout, and after a
+ * stop it starts again from that (ppoll(2); poll_select_finish() in Linux's fs/select.c).
+ */
+static uint64_t await_signal(const struct child *child, uint64_t now, uint64_t deadline)
+{
+	struct pollfd signals = { .fd = child->signals, .events = POLLIN };
+	uint64_t wait = deadline > now ? deadline - now : 0, slept;
+	struct timespec left = timespec_of(wait);
+
+	syscall(SYS_ppoll, &signals, 1, &left, NULL, 0);
+	slept = wait - ((uint64_t)left.tv_sec * NS_PER_S + (uint64_t)left.tv_nsec);
+	return MIN(now + slept, zen_now());
+}
+
+static void look_for_work(struct child *child)
+{
+	for (int ms = 0; (child->left_work = has_children()) && ms < LINGER_MS; ms++)
+		sleep_for(NS_PER_MS);
+	child->adopts = false;
+}
+
 bool child_wait_until(struct child *child, uint64_t deadline)
 {
 	while (!child->ended) {
-		uint64_t now = zen_now();
-		struct timespec left = timespec_of(deadline > now ? deadline - now : 0);
+		uint64_t now = zen_now(), awake_until = await_signal(child, now, deadline);
 		siginfo_t info;
 
-		if (sigtimedwait(&child->held, &info, &left) < 0) {
-			if (now >= deadline)
-				return true;
-		} else if (child->pid) {
+		while (!child->ended &&
+		       sigtimedwait(&child->held, &info, &(struct timespec){ 0 }) > 0) {
+			if (!child->pid) {
+				child->ended = true;
+				break;
+			}
 			pass_on(child, &info);
-			follow_state(child);
-		} else {
-			child->ended = true;
+			follow_state(child, &info, awake_until);
 		}
+		if (!child->ended && now >= deadline)
+			return true;
 	}
 	witness_stop(&child->witness);
+	if (child->adopts)
+		look_for_work(child);
 	return false;
 }
 

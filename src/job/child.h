@@ -21,22 +21,41 @@
 
 struct child {
 	pid_t pid;  /* 0 if there is no command */
-	bool ended; /* then the next three are set */
+	bool ended; /* then the next four are set */
 	int status; /* as a shell would give it */
 	int signal; /* that killed it, or 0 */
 	struct rusage usage;
 
-	/* May be set after child_prepare(). When it is called, the command has ended but is in
-	 * /proc. */
-	void (*before_reaping)(pid_t pid, void *arg);
+	bool left_work;	     /* processes of its own still run; only with @adopts */
+	uint64_t stopped_ns; /* for how long it has been stopped, as of its last continuing */
+
+	/* These may be set between child_prepare() and child_start(). */
+	bool adopts;				      /* what child_adopt_orphans() returned */
+	void (*before_reaping)(pid_t pid, void *arg); /* it has ended, but is still in /proc */
+
+	/*
+	 * The command has stopped, or runs again, since @since by zen_now(). If we were stopped
+	 * with it by SIGSTOP, both calls come when we continue, and the first has a time in the
+	 * past.
+	 */
+	void (*on_stop)(bool stopped, uint64_t since, void *arg);
 	void *arg;
 
 	const char *name;
 	int link; /* to its process, until that becomes the command */
 	sigset_t held;
+	int signals; /* a signalfd for those */
+	bool stopped;
+	uint64_t changed_at; /* when it last stopped or continued */
 	struct witness witness;
 	int stop_signal; /* that we have had since the last SIGCONT, or 0 */
 };
+
+/*
+ * Makes the orphans of a later command our children, so that we can tell whether it left work in
+ * the background. Returns false if children that we already have would be taken for those.
+ */
+bool child_adopt_orphans(void);
 
 /*
  * Makes the process for @command, the tail of main()'s arguments, but keeps it waiting. It has the
@@ -52,7 +71,7 @@ bool child_start(struct child *child);
 
 /*
  * Passes signals on until zen_now() reaches @deadline. Returns false as soon as the run has ended.
- * Whatever blocks between two calls delays both the signals and the end; see render/spool.h.
+ * Whatever blocks between two calls delays both the signals and the end; see output/spool.h.
  */
 bool child_wait_until(struct child *child, uint64_t deadline);
 

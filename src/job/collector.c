@@ -23,6 +23,7 @@
 #include "daemon/watchdog.h"
 #include "util/util.h"
 #include "util/node.h"
+#include "job/roster.h"
 #include "job/timeline.h"
 #include "job/uncore.h"
 
@@ -30,24 +31,17 @@
 
 struct collector {
 	int listener, poller;
-	size_t ranks;
+	struct roster roster;
+	bool stopped; /* the job, as of the last sample */
 	char *greeting;
 	struct timeline timeline;
 };
-
-bool collector_trusts(int fd)
-{
-	struct ucred peer;
-	socklen_t size = sizeof(peer);
-
-	return !getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) && peer.uid == geteuid();
-}
 
 /*
  * A launcher waits for the end of a rank's output, and signals its process group. Only SIGKILL ends
  * the collector: after any other signal the ranks end, and it then closes the timeline.
  */
-static void detach(int listener)
+static void detach(int listener, int directory)
 {
 	DIR *open_now = opendir("/proc/self/fd");
 	struct dirent *entry;
@@ -60,7 +54,8 @@ static void detach(int listener)
 	while (open_now && (entry = readdir(open_now))) {
 		int fd = (int)strtol(entry->d_name, NULL, 10);
 
-		if (fd > STDERR_FILENO && fd != listener && fd != dirfd(open_now))
+		if (fd > STDERR_FILENO && fd != listener && fd != directory &&
+		    fd != dirfd(open_now))
 			close(fd);
 	}
 	if (open_now)
@@ -138,59 +133,59 @@ static void blame_service(struct zen_machine *machine, const struct zen_error *w
 }
 
 /* The node's events, and the way to their counters. */
-struct plan {
+struct source {
 	struct zen_machine *machine;
 	struct choice choice;
 	const char *route;
 	char socket[100]; /* of our own server, if the route is "run" */
 };
 
-static void begin_plan(struct plan *plan, const char *route)
+static void open_source(struct source *source, const char *route)
 {
 	struct zen_error ignored;
 
-	*plan = (struct plan){ .choice = choice_new(), .route = route };
-	if (zen_machine_open_to_count(&plan->machine, &ignored))
+	*source = (struct source){ .choice = choice_new(), .route = route };
+	if (zen_machine_open_to_count(&source->machine, &ignored))
 		_exit(EXIT_NO);
-	zen_access_check(plan->machine);
+	zen_access_check(source->machine);
 }
 
 /* Fails if the service refuses an event that this user can count, as ranks would compete for it. */
-static bool plan_with_service(struct plan *plan, const struct wish *wish)
+static bool choose_with_service(struct source *source, const struct wish *wish)
 {
-	begin_plan(plan, "service");
-	zen_access_survey(plan->machine);
-	if (uncore_choose(&plan->choice, wish, plan->machine, false))
+	open_source(source, "service");
+	zen_access_survey(source->machine);
+	if (uncore_choose(&source->choice, wish, source->machine, false))
 		return true;
-	choice_free(&plan->choice);
-	zen_machine_close(plan->machine);
+	choice_free(&source->choice);
+	zen_machine_close(source->machine);
 	zen_process_close();
 	return false;
 }
 
-static void plan_without_service(struct plan *plan, const struct wish *wish, const char *address,
-				 const struct zen_error *why)
+static void choose_without_service(struct source *source, const struct wish *wish,
+				   const char *address, const struct zen_error *why)
 {
 	bool serving = false;
 
 	setenv(SERVICE_VARIABLE, "none", 1);
-	begin_plan(plan, "direct");
+	open_source(source, "direct");
 	if (why->status && why->status != ZEN_EABSENT)
-		blame_service(plan->machine, why);
-	if (may_count(plan->machine)) {
+		blame_service(source->machine, why);
+	if (may_count(source->machine)) {
 		/* The last collector's socket may still be open, so each has a name of its own. */
-		snprintf(plan->socket, sizeof(plan->socket), "%s-%d-%llx", address, getpid(),
+		snprintf(source->socket, sizeof(source->socket), "%s-%d-%llx", address, getpid(),
 			 (unsigned long long)zen_now());
-		setenv(SERVICE_VARIABLE, plan->socket, 1);
-		serving = start_service(plan->socket);
+		setenv(SERVICE_VARIABLE, source->socket, 1);
+		serving = start_service(source->socket);
 	}
 	if (serving)
-		plan->route = "run";
+		source->route = "run";
 
-	/* Only now, or the server's first check of the controllers would cost the timeline a turn.
-	 */
-	zen_access_survey(plan->machine);
-	uncore_choose(&plan->choice, wish, plan->machine, !serving);
+	/* Not before, or the server's first check of the controllers would cost the set a time
+	 * slice. */
+	zen_access_survey(source->machine);
+	uncore_choose(&source->choice, wish, source->machine, !serving);
 }
 
 static void set_up(struct collector *collector, const char *address,
@@ -198,17 +193,18 @@ static void set_up(struct collector *collector, const char *address,
 {
 	struct zen_error why = { 0 };
 	json_t *greeting;
-	struct plan plan;
+	struct source source;
 
-	if (try_service(&why) || !plan_with_service(&plan, wish))
-		plan_without_service(&plan, wish, address, &why);
-	timeline_start(&collector->timeline, directory, &plan.choice, plan.machine, wish->interval);
+	if (try_service(&why) || !choose_with_service(&source, wish))
+		choose_without_service(&source, wish, address, &why);
+	timeline_start(&collector->timeline, directory, &source.choice, source.machine,
+		       wish->interval);
 	/* clang-format off */
 	greeting = or_die(json_pack("{ss ss? so so}",
-		"route", json_array_size(plan.choice.events) ? plan.route : "none",
-		"service", strcmp(plan.route, "run") == 0 ? plan.socket : NULL,
-		"events", plan.choice.events,
-		"left_out", plan.choice.left_out));
+		"route", json_array_size(source.choice.events) ? source.route : "none",
+		"service", strcmp(source.route, "run") == 0 ? source.socket : NULL,
+		"events", source.choice.events,
+		"left_out", source.choice.left_out));
 	/* clang-format on */
 	collector->greeting = or_die(json_dumps(greeting, JSON_COMPACT));
 	json_decref(greeting);
@@ -217,18 +213,19 @@ static void set_up(struct collector *collector, const char *address,
 static void admit(struct collector *collector)
 {
 	int fd = accept4(collector->listener, NULL, NULL, SOCK_NONBLOCK);
-	struct epoll_event parting = { .events = EPOLLIN, .data.fd = fd };
+	struct epoll_event news = { .events = EPOLLIN, .data.fd = fd };
+	pid_t pid;
 
 	if (fd < 0) {
 		/* Out of descriptors, the listener stays readable. */
 		if (errno != EAGAIN)
 			sleep_for(NS_PER_MS);
-	} else if (!collector_trusts(fd) ||
-		   epoll_ctl(collector->poller, EPOLL_CTL_ADD, fd, &parting)) {
+	} else if (!roster_trusts(fd, &pid) ||
+		   epoll_ctl(collector->poller, EPOLL_CTL_ADD, fd, &news)) {
 		close(fd);
 	} else {
 		send(fd, collector->greeting, strlen(collector->greeting), MSG_NOSIGNAL);
-		collector->ranks++;
+		roster_add(&collector->roster, fd, pid);
 	}
 }
 
@@ -239,23 +236,46 @@ static int ms_until(uint64_t deadline)
 	return deadline <= now ? 0 : (int)MIN((deadline - now) / NS_PER_MS + 1, INT_MAX);
 }
 
+/*
+ * Takes a sample if one is due or @wanted, and where the job stops or continues. With @told, a rank
+ * has just spoken, so a stop is fresh.
+ */
+static void watch(struct collector *collector, bool told, bool wanted)
+{
+	struct timeline *timeline = &collector->timeline;
+	bool was_stopped = collector->stopped;
+
+	if (!was_stopped && roster_missed_stop())
+		timeline_sample(timeline, STOPPED_UNSEEN);
+	collector->stopped = roster_is_stopped(&collector->roster);
+	if (collector->stopped == was_stopped && !wanted && zen_now() < timeline->due)
+		return;
+	if (was_stopped)
+		timeline_sample(timeline, STOPPED);
+	else
+		timeline_sample(timeline, collector->stopped && !told ? RAN_THEN_STOPPED : RAN);
+}
+
 /* Returns the connection of the last rank. */
 static int follow_ranks(struct collector *collector)
 {
 	for (;;) {
+		uint64_t deadline = MIN(collector->timeline.due, zen_now() + ROSTER_LOOK_NS);
 		struct epoll_event event;
-		int ready =
-			epoll_wait(collector->poller, &event, 1, ms_until(collector->timeline.due));
+		int fd = -1;
+		bool left = false;
 
-		timeline_tick(&collector->timeline);
-		if (ready < 1)
-			continue;
-		if (event.data.fd == collector->listener)
+		if (epoll_wait(collector->poller, &event, 1, ms_until(deadline)) > 0)
+			fd = event.data.fd;
+		if (fd == collector->listener)
 			admit(collector);
-		else if (--collector->ranks)
-			close(event.data.fd);
-		else
-			return event.data.fd;
+		else if (fd >= 0)
+			left = !roster_hear(&collector->roster, fd);
+		watch(collector, fd >= 0 && !left, left && !collector->roster.nr_ranks);
+		if (left && !collector->roster.nr_ranks)
+			return fd;
+		if (left)
+			close(fd);
 	}
 }
 
@@ -266,7 +286,7 @@ void collector_main(int listener, const char *address, const struct directory *d
 	struct collector collector = { .listener = listener };
 	int last, error;
 
-	detach(listener);
+	detach(listener, directory->fd);
 	node_raise_descriptor_limit();
 	collector.poller = epoll_create1(0);
 	if (epoll_ctl(collector.poller, EPOLL_CTL_ADD, listener, &arrival))

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
  * The collector: one process on each node of a run, which chooses the node-wide events, records
- * their timeline and, where no service answers, lends the ranks one set of counters.
+ * their timeline and, where no service answers, serves the ranks one set of counters.
  *
  * It is not a rank, because each rank must end when its command does: a launcher learns of a crash
  * in that way. A rank holds a connection to it, and it ends when the last of them does.
@@ -14,13 +14,11 @@
 
 /*
  * Takes the calling process, a fresh fork, from its rank, and serves those that connect to
- * @listener. Each is sent {"route", "service", "events", "left_out"} in one packet. At the end, the
- * last is sent the errno of the timeline's writes, as an int.
+ * @listener. Each is sent {"route", "service", "events", "left_out"} in one packet, and sends a
+ * struct rank_state now and then. At the end, the last is sent the errno of the node's writes, as
+ * an int.
  */
 _Noreturn void collector_main(int listener, const char *address, const struct directory *directory,
 			      const struct wish *wish);
-
-/* Whether the other end of Unix socket @fd is this user. */
-bool collector_trusts(int fd);
 
 #endif

@@ -7,41 +7,19 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/launcher.h"
 #include "base/text.h"
-#include "util/util.h"
+#include "job/proc.h"
 #include "job/stamp.h"
+#include "util/util.h"
 
 /* Slurm numbers the batch script, and salloc's shell, with the last few 32-bit values. */
 #define SLURM_FIRST_SPECIAL_STEP 0xfffffff0u
+#define SLURM_DAEMON "slurmstepd"
 
-/*
- * The innermost first. Only its own variables name a launch: mpirun in a Slurm job starts its
- * daemons with srun, so the ranks on other nodes have a SLURM_STEP_ID that the first node's lack.
- */
-static const struct launcher {
-	const char *rank, *ranks, *name[6];
-} launchers[] = {
-	{ .rank = "OMPI_COMM_WORLD_RANK",
-	  .ranks = "OMPI_COMM_WORLD_SIZE",
-	  .name = { "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid",
-		    "OMPI_MCA_orte_precondition_transports" } },
-	{ .rank = "MV2_COMM_WORLD_RANK", .ranks = "MV2_COMM_WORLD_SIZE" },
-	{ .rank = "PMI_RANK",
-	  .ranks = "PMI_SIZE",
-	  .name = { "PMI_JOBID", "I_MPI_HYDRA_UUID", "PALS_APID", "FLUX_JOB_ID", "SLURM_JOB_ID",
-		    "PBS_JOBID" } },
-	{ .rank = "PALS_RANKID", .name = { "PALS_APID" } },
-	{ .rank = "FLUX_TASK_RANK", .ranks = "FLUX_JOB_SIZE", .name = { "FLUX_JOB_ID" } },
-	{ .rank = "PMIX_RANK", .name = { "PMIX_NAMESPACE" } },
-	{ .rank = "SLURM_PROCID", .name = { "SLURM_JOB_ID", "SLURM_STEP_ID" } },
-	{ .rank = "ALPS_APP_PE", .name = { "ALPS_APP_ID" } },
-};
-
-static const char *variable(const char *name)
+static bool is_set(const char *name)
 {
-	const char *text = name ? getenv(name) : NULL;
-
-	return text ? text : "";
+	return *zen_variable(name);
 }
 
 /* Returns 0 if it is not set. */
@@ -50,62 +28,123 @@ static uint64_t number_in(const char *name, uint64_t most)
 	uint64_t number = 0;
 	char text[32];
 
-	snprintf(text, sizeof(text), "%s", variable(name));
+	snprintf(text, sizeof(text), "%s", zen_variable(name));
 	if (*text && (!zen_parse_number(zen_trim(text), &number) || number > most)) {
 		pr_err("the launcher's %s is \"%.32s\", not a number up to %" PRIu64, name,
-		       variable(name), most);
+		       zen_variable(name), most);
 		exit(EXIT_NO);
 	}
 	return number;
 }
 
-/* SLURM_NTASKS is also set for the batch script, which is one process. */
-static int slurm_ranks(void)
+/*
+ * The shell of `srun --pty bash` is task 0 of a real step, whose other tasks exit (srun.1). What it
+ * starts with srun or sbatch inherits SLURM_PTY_PORT, but has no terminal, and a slurmstepd above.
+ */
+static bool is_under_pty_shell(void)
 {
-	if (!*variable("SLURM_STEP_ID") || *variable("SLURM_STEP_ID") == '-' ||
-	    number_in("SLURM_STEP_ID", UINT32_MAX) >= SLURM_FIRST_SPECIAL_STEP)
-		return 0;
-	return (int)number_in(*variable("SLURM_STEP_NUM_TASKS") ? "SLURM_STEP_NUM_TASKS"
-								: "SLURM_NTASKS",
-			      INT_MAX);
+	struct proc self, other;
+
+	if (!is_set("SLURM_PTY_PORT") || number_in("SLURM_PROCID", INT_MAX) ||
+	    !proc_read(&self, getpid()))
+		return false;
+	if (proc_find_ancestor(&other, SLURM_DAEMON))
+		return self.has_terminal && other.pid != self.parent;
+	return self.has_terminal || proc_find_setter(&other, "SLURM_PROCID");
 }
 
-static int ranks_of(const struct launcher *launcher)
+/* A batch script has SLURM_PROCID too, but no step. */
+static bool is_slurm_task(void)
 {
-	if (launcher->ranks)
-		return (int)number_in(launcher->ranks, INT_MAX);
-	if (strcmp(launcher->rank, "SLURM_PROCID") == 0 ||
-	    zen_same_start(variable("PMIX_NAMESPACE"), "slurm.", strlen("slurm.")))
-		return slurm_ranks();
-	return 0;
+	return is_set("SLURM_STEP_ID") && *zen_variable("SLURM_STEP_ID") != '-' &&
+	       number_in("SLURM_STEP_ID", UINT32_MAX) < SLURM_FIRST_SPECIAL_STEP &&
+	       !is_under_pty_shell();
 }
 
-static uint64_t hash_text(uint64_t hash, const char *text)
+/* Slurm's PMI_JOBID is "JOB.STEP". Hydra leaves that be, but sets MPI_LOCALRANKID. */
+static bool pmi_is_slurms(void)
 {
-	return zen_hash(hash, text, strlen(text) + 1);
+	const char *id = zen_variable("PMI_JOBID");
+
+	return strchr(id, '.') && !id[strspn(id, "0123456789.")] && !is_set("MPI_LOCALRANKID");
+}
+
+/* What srun's plugins set stays for an srun within it, so only Slurm's own variables are trusted.
+ */
+static bool started_us(const struct zen_launcher *launcher)
+{
+	if (!is_set(launcher->rank))
+		return false;
+	if (strcmp(launcher->name, "Slurm") == 0)
+		return is_slurm_task();
+	if (!is_set("SLURM_PROCID"))
+		return true;
+	if (strcmp(launcher->name, "PMIx") == 0)
+		return !zen_same_start(zen_variable("PMIX_NAMESPACE"), "slurm.", strlen("slurm."));
+	return strcmp(launcher->name, "PMI") != 0 || !pmi_is_slurms();
+}
+
+static void add_name(struct launch *launch, uint64_t *key, const char *text)
+{
+	*key = zen_hash(*key, text, strlen(text) + 1);
+	launch->named |= *text != '\0';
+}
+
+/* No variable names a launch of Hydra's, but each node's proxy is told where mpiexec listens. */
+static void add_hydra_name(struct launch *launch, uint64_t *key)
+{
+	static const char *const options[] = { "--control-port", "--pgid" };
+	struct proc proxy;
+
+	if (!proc_find_ancestor(&proxy, "hydra_pmi_proxy"))
+		return;
+	for (size_t i = 0; i < ZEN_COUNT(options); i++) {
+		char *value = proc_option(proxy.pid, options[i]);
+
+		if (!value)
+			return;
+		add_name(launch, key, value);
+		free(value);
+	}
+}
+
+static uint64_t read_launcher(struct launch *launch, const struct zen_launcher *launcher)
+{
+	const char *ranks = launcher->ranks;
+	struct proc parent;
+	uint64_t key;
+
+	if (strcmp(launcher->name, "Slurm") == 0) {
+		launch->step = zen_variable("SLURM_STEP_ID");
+		ranks = is_set(ranks) ? ranks : "SLURM_NTASKS";
+	}
+	launch->launcher = launcher->name;
+	launch->ranks = (int)number_in(ranks, INT_MAX);
+	launch->rank = (int)number_in(launcher->rank,
+				      launch->ranks ? (uint64_t)launch->ranks - 1 : INT_MAX);
+
+	key = zen_hash(ZEN_HASH_START, &launch->ranks, sizeof(launch->ranks));
+	for (size_t i = 0; i < ZEN_LAUNCH_NAMES; i++)
+		add_name(launch, &key, zen_variable(launcher->launch[i]));
+	if (launcher->hydra)
+		add_hydra_name(launch, &key);
+	if (!launch->named)
+		add_name(launch, &key, zen_variable(JOB_VARIABLE));
+	if (!launch->named && proc_find_setter(&parent, launcher->rank))
+		snprintf(launch->parent, sizeof(launch->parent), "%d-%llu", parent.pid,
+			 parent.started);
+	return key;
 }
 
 void launch_read(struct launch *launch)
 {
-	const struct launcher *launcher = launchers;
-	uint64_t hash = ZEN_HASH_START;
+	const struct zen_launcher *launcher = zen_launchers;
 
-	while (launcher < launchers + ZEN_COUNT(launchers) && !*variable(launcher->rank))
+	while (launcher->name && !started_us(launcher))
 		launcher++;
-	if (launcher < launchers + ZEN_COUNT(launchers)) {
-		launch->ranks = ranks_of(launcher);
-		launch->rank = (int)number_in(
-			launcher->rank, launch->ranks ? (uint64_t)launch->ranks - 1 : INT_MAX);
-		hash = zen_hash(hash, &launch->ranks, sizeof(launch->ranks));
-		for (size_t i = 0; i < ZEN_COUNT(launcher->name); i++)
-			hash = hash_text(hash, variable(launcher->name[i]));
-	} else {
-		const uint64_t unique[] = { (uint64_t)getpid(), stamp_unix_ns() };
-
-		*launch = (struct launch){ .ranks = 1 };
-		hash = zen_hash(hash_text(hash, stamp_host()), unique, sizeof(unique));
-	}
-	snprintf(launch->id, sizeof(launch->id), "%016" PRIx64, hash);
+	*launch = (struct launch){ .ranks = 1, .named = !launcher->name };
+	snprintf(launch->key, sizeof(launch->key), "%016" PRIx64,
+		 launcher->name ? read_launcher(launch, launcher) : stamp_unique());
 }
 
 bool launch_is_launcher(const char *program)

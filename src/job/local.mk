@@ -2,6 +2,8 @@
 
 tool_sources += \
 	$(zen_server_sources) \
+	src/job/batch.c \
+	src/job/batch.h \
 	src/job/child.c \
 	src/job/child.h \
 	src/job/choice.c \
@@ -10,18 +12,26 @@ tool_sources += \
 	src/job/collector.h \
 	src/job/directory.c \
 	src/job/directory.h \
+	src/job/join.c \
+	src/job/join.h \
 	src/job/journal.c \
 	src/job/journal.h \
 	src/job/launch.c \
 	src/job/launch.h \
 	src/job/libpapi.c \
 	src/job/libpapi.h \
-	src/job/member.c \
-	src/job/member.h \
 	src/job/meter.c \
 	src/job/meter.h \
+	src/job/node_set.c \
+	src/job/node_set.h \
+	src/job/pace.c \
+	src/job/pace.h \
+	src/job/proc.c \
+	src/job/proc.h \
 	src/job/rank.c \
 	src/job/rank.h \
+	src/job/roster.c \
+	src/job/roster.h \
 	src/job/stamp.c \
 	src/job/stamp.h \
 	src/job/threads.c \

@@ -2,34 +2,45 @@
 #include "job/rank.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/text.h"
+#include "machine/root.h"
+#include "profile/input.h"
 #include "util/util.h"
 #include "aliases/lookup.h"
 #include "job/child.h"
+#include "job/join.h"
 #include "job/libpapi.h"
-#include "job/member.h"
+#include "job/proc.h"
 #include "job/stamp.h"
 #include "job/threads.h"
 
-/* Each look for libpapi comes twice as late as the one before, so that they cost nothing. */
+/* Each look at the command comes twice as late as the one before, so that they cost nothing. */
 #define FIRST_LOOK_NS (20 * NS_PER_MS)
 #define QUIET_NS (3600 * NS_PER_S)
 
+#define MODELLED_VARIABLE "PAPI_AMD_UNCORE_MODELLED"
+
 struct rank {
-	struct launch launch;
+	struct arrival arrival;
 	struct directory directory;
-	struct member member;
+	struct join join;
 	struct choice choice;
 	struct threads threads;
 	struct journal journal;
 	struct child child;
 	struct libpapi libpapi;
 	long long main_cpu_ns; /* 0 if it is not known */
+	json_t *warnings;
+	uint64_t began;
+	int threads_seen;
 };
 
 /* Returns an errno. */
@@ -83,7 +94,7 @@ static void set_variables(struct rank *rank)
 	setenv("PAPI_OUTPUT_DIRECTORY", rank->directory.rank_path, 1);
 
 	/* For :once. Another run is another job, even with no launcher to say so. */
-	setenv("PAPI_AMD_UNCORE_JOB", rank->directory.path, 0);
+	setenv(JOB_VARIABLE, rank->directory.path, 0);
 	free(events);
 }
 
@@ -107,20 +118,34 @@ static void announce(const struct rank *rank, const char *program, bool was_name
 		       program, program);
 }
 
-static void record_start(struct rank *rank, const char *program)
+/* The first of a list such as "8,2"; or 0. */
+static int omp_threads(void)
 {
+	long threads = strtol(zen_variable("OMP_NUM_THREADS"), NULL, 10);
+
+	return threads > 0 && threads <= INT_MAX ? (int)threads : 0;
+}
+
+static void record_start(struct rank *rank)
+{
+	const struct arrival *arrival = &rank->arrival;
+	struct zen_bitmap cpus = { 0 };
+
+	sched_getaffinity(0, sizeof(cpus), (cpu_set_t *)&cpus);
+	rank->began = zen_now();
 	/* clang-format off */
-	journal_add(&rank->journal, json_pack("{ss si sI so ss ss sO sO so sb}",
-		"type", "start",
-		"rank", rank->launch.rank,
-		"unix_ns", (json_int_t)stamp_unix_ns(),
-		"host", journal_text(stamp_host()),
-		"boot_id", stamp_boot_id(),
-		"route", rank->member.route,
+	journal_add(&rank->journal, journal_extend(
+		stamp_start(rank->directory.launch, rank->began),
+		json_pack("{si so sb so so ss sO sO sb}",
+		"rank", arrival->launch.rank,
+		"ranks", journal_count(arrival->launch.ranks),
+		"modelled", arrival->modelled,
+		"cpus", journal_cpus(&cpus),
+		"threads", journal_count(omp_threads()),
+		"route", rank->join.route,
 		"events", rank->choice.events,
 		"left_out", rank->choice.left_out,
-		"omp_num_threads", journal_text(getenv("OMP_NUM_THREADS")),
-		"wraps_launcher", launch_is_launcher(program)));
+		"wraps_launcher", launch_is_launcher(arrival->command[0]))));
 	/* clang-format on */
 }
 
@@ -134,9 +159,13 @@ static void record_end(struct rank *rank)
 	const struct rusage *usage = &rank->child.usage;
 
 	/* clang-format off */
-	journal_add(&rank->journal, json_pack("{ss sI si sI so so sb so}",
+	journal_add(&rank->journal, json_pack("{ss sI sI sI so sO si sI so so sb so}",
 		"type", "end",
 		"unix_ns", (json_int_t)stamp_unix_ns(),
+		"elapsed_ns", (json_int_t)(zen_now() - rank->began),
+		"stopped_ns", (json_int_t)rank->child.stopped_ns,
+		"threads_seen", journal_count(rank->threads_seen),
+		"warnings", rank->warnings,
 		"status", rank->child.status,
 		"cpu_ns", ns_of(usage->ru_utime) + ns_of(usage->ru_stime),
 		"main_cpu_ns", rank->main_cpu_ns ? json_integer(rank->main_cpu_ns) : json_null(),
@@ -172,12 +201,41 @@ static void warn_of_libpapi(const struct rank *rank)
 		       "another libpapi; link with ours, or set PAPI_HL_VERBOSE=1 for more");
 }
 
+static void count_threads(struct rank *rank)
+{
+	struct proc command;
+
+	if (proc_read(&command, rank->child.pid))
+		rank->threads_seen = MAX(rank->threads_seen, command.threads);
+}
+
+static void tell_stop(bool stopped, uint64_t since, void *arg)
+{
+	const struct rank *rank = arg;
+
+	(void)since;
+	join_tell(&rank->join, rank->child.pid, stopped);
+}
+
+static void warn_of_work_left(struct rank *rank)
+{
+	static const char text[] = "left processes running when it ended, and what they did "
+				   "after that is not counted";
+
+	if (!rank->child.left_work)
+		return;
+	journal_warn(rank->warnings, ZEN_FLAG_CUT, "The command %s.", text);
+	if (rank->directory.first)
+		pr_err("the command %s; have it wait for them", text);
+}
+
 static void follow(struct rank *rank)
 {
-	bool looking = strcmp(rank->member.route, "none") != 0;
+	bool looking = strcmp(rank->join.route, "none") != 0;
 	uint64_t wait = FIRST_LOOK_NS;
 
-	while (child_wait_until(&rank->child, zen_now() + (looking ? wait : QUIET_NS))) {
+	while (child_wait_until(&rank->child, zen_now() + wait)) {
+		count_threads(rank);
 		if (looking && libpapi_look(&rank->libpapi, rank->child.pid)) {
 			warn_of_libpapi(rank);
 			looking = false;
@@ -194,32 +252,75 @@ static void follow(struct rank *rank)
 /* Returns whether everything was written. */
 static bool record(struct rank *rank, char **command, const struct zen_machine *machine)
 {
-	bool whole;
+	bool whole, adopts = child_adopt_orphans();
 
-	record_start(rank, command[0]);
+	record_start(rank);
 	child_prepare(&rank->child, command, NULL);
 	rank->child.before_reaping = note_main_thread;
+	rank->child.adopts = adopts;
+	rank->child.on_stop = tell_stop;
 	rank->child.arg = rank;
+	join_tell(&rank->join, rank->child.pid, false);
 	if (!rank->child.ended)
 		threads_open(&rank->threads, machine, rank->child.pid);
 	else
 		rank->threads = (struct threads){ 0 };
 	if (child_start(&rank->child))
 		follow(rank);
+	warn_of_work_left(rank);
 	record_end(rank);
 
 	whole = !journal_close(&rank->journal);
 	if (!whole)
-		pr_err("cannot write rank %d's record in %s: %s", rank->launch.rank,
+		pr_err("cannot write rank %d's record in %s: %s", rank->arrival.launch.rank,
 		       rank->directory.name, strerror(rank->journal.error));
 	child_release_signals(&rank->child);
-	return member_leave(&rank->member, &rank->directory) && whole;
+	return join_leave(&rank->join, &rank->directory) && whole;
+}
+
+/* -g, -e and -I, in one spelling. */
+static void describe_options(char *text, size_t size, const struct wish *wish)
+{
+	const char *separator = " ";
+
+	snprintf(text, size, "-g");
+	for (enum group group = 0; group < GROUPS; group++) {
+		if (wish->group[group]) {
+			zen_append(text, size, "%s%s", separator, group_names[group]);
+			separator = ",";
+		}
+	}
+	if (*separator == ' ')
+		zen_append(text, size, " none");
+	for (size_t i = 0; i < wish->count; i++)
+		zen_append(text, size, "%s%s", i ? "," : " -e ", wish->named[i].name);
+	if (wish->interval)
+		zen_append(text, size, " -I %llu",
+			   (unsigned long long)(wish->interval / NS_PER_MS));
+}
+
+static void compare_options(struct rank *rank)
+{
+	const char *first = json_string_value(json_object_get(rank->directory.run, "options"));
+	char *name, *reason;
+
+	if (!first || zen_same_word(first, rank->arrival.options))
+		return;
+	name = text_new("a rank's %.200s", rank->arrival.options);
+	reason = text_new("the run began with %.200s, and each node counts as its first rank asks",
+			  first);
+	pr_err("rank %d has %.200s, but %s", rank->arrival.launch.rank, rank->arrival.options,
+	       reason);
+	choice_leave_out(&rank->choice, name, reason);
+	free(name);
+	free(reason);
 }
 
 int rank_run(char **command, const char *name, const struct wish *wish,
 	     const struct zen_machine *machine)
 {
-	struct rank rank = { 0 };
+	char options[2048];
+	struct rank rank = { .arrival = { .command = command, .options = options } };
 	struct zen_error err;
 	int status, error = check_program(command[0]);
 	bool whole;
@@ -229,22 +330,29 @@ int rank_run(char **command, const char *name, const struct wish *wish,
 		pr_err("cannot run %s: %s", command[0], strerror(error));
 		return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 	}
-	launch_read(&rank.launch);
-	if (directory_join(&rank.directory, name, &rank.launch, command, &err)) {
+	describe_options(options, sizeof(options), wish);
+	launch_read(&rank.arrival.launch);
+	batch_read(&rank.arrival.batch);
+	rank.arrival.modelled =
+		zen_is_stand_in(machine) || strtol(zen_variable(MODELLED_VARIABLE), NULL, 10);
+	if (directory_join(&rank.directory, name, &rank.arrival, &err)) {
 		pr_err("%s", err.text);
 		return EXIT_NO;
 	}
 	rank.choice = choice_new();
-	member_join(&rank.member, &rank.choice, &rank.directory, &rank.launch, wish);
+	rank.warnings = or_die(json_array());
+	join_collector(&rank.join, &rank.choice, &rank.directory, wish);
+	compare_options(&rank);
 	threads_choose(&rank.threads, &rank.choice, wish, machine);
 	set_variables(&rank);
 	if (rank.directory.first) {
 		tell_translations(wish, machine);
-		announce(&rank, command[0], name);
+		announce(&rank, command[0], name && strcmp(name, rank.directory.name) == 0);
 	}
 
-	directory_create_rank(&rank.directory, &rank.journal);
+	directory_create_rank(&rank.directory, rank.arrival.launch.rank, &rank.journal);
 	whole = record(&rank, command, machine);
+	json_decref(rank.warnings);
 	choice_free(&rank.choice);
 	directory_free(&rank.directory);
 	status = child_finish(&rank.child);

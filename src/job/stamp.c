@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "job/stamp.h"
 
+#include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/text.h"
+#include "job/journal.h"
 #include "machine/sysfs.h"
+#include "util/util.h"
 
 const char *stamp_host(void)
 {
@@ -31,4 +36,25 @@ uint64_t stamp_unix_ns(void)
 
 	clock_gettime(CLOCK_REALTIME, &now);
 	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
+uint64_t stamp_unique(void)
+{
+	const uint64_t numbers[] = { (uint64_t)getpid(), stamp_unix_ns() };
+	const char *host = stamp_host();
+
+	return zen_hash(zen_hash(ZEN_HASH_START, host, strlen(host)), numbers, sizeof(numbers));
+}
+
+json_t *stamp_start(const char *launch, uint64_t began)
+{
+	/* clang-format off */
+	return or_die(json_pack("{ss ss so ss sI sI}",
+		"type", "start",
+		"launch", launch,
+		"host", journal_text(stamp_host()),
+		"boot_id", stamp_boot_id(),
+		"unix_ns", (json_int_t)stamp_unix_ns(),
+		"monotonic_ns", (json_int_t)began));
+	/* clang-format on */
 }

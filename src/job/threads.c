@@ -185,20 +185,22 @@ void threads_open(struct threads *threads, const struct zen_machine *machine, pi
 
 static json_t *total_of(const struct zen_own_counter *counter)
 {
-	struct amount amount = { .missing = "" };
+	struct zen_value value = { 0 };
 	struct zen_own_reading reading;
 	struct zen_error ignored;
 
 	if (!zen_own_counter_read(counter, &reading, &ignored) && reading.running) {
-		amount = (struct amount){ .value = (long long)reading.value,
-					  .enabled = (long long)reading.enabled,
-					  .running = (long long)reading.running };
+		value = (struct zen_value){ .count = (long long)reading.value,
+					    .enabled = (long long)reading.enabled,
+					    .running = (long long)reading.running };
 	}
-	if (amount.running < amount.enabled) {
-		amount.value = (long long)((double)amount.value / amount_share(&amount));
-		amount.causes = ZEN_ESTIMATED;
+	if (value.running < value.enabled) {
+		value.count = (long long)((double)value.count * (double)value.enabled /
+					  (double)value.running);
+		value.causes = ZEN_ESTIMATED;
 	}
-	return journal_value(&amount);
+	value.low = value.high = value.count;
+	return journal_value(&value);
 }
 
 json_t *threads_close(struct threads *threads)

@@ -2,23 +2,16 @@
 #include "job/timeline.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/clock.h"
-#include "util/util.h"
 #include "job/stamp.h"
+#include "util/util.h"
 
-/* The default interval doubles after each so many samples: a day then takes about 8000. */
-#define FIRST_INTERVAL_NS (250 * NS_PER_MS)
-#define SAMPLES_TO_DOUBLE 1000
-#define LAST_INTERVAL_NS (64 * NS_PER_S)
+/* The totals are written after this long, and whenever the job has grown by an eighth. */
+#define TOTALS_NS (10 * NS_PER_S)
 
-/*
- * A sample interrupts a CPU for each group, at a cost that differs tenfold among nodes. The default
- * interval is so many times that cost, to stay well under 0.1% of a core; but within a limit.
- */
-#define INTERVAL_OVER_COST 1500
-#define LONGEST_FOR_COST_NS (2 * NS_PER_S)
+/* They say that single intervals may be off; their sum is sound even so. */
+#define OF_INTERVALS (unsigned)(ZEN_GUESSED | ZEN_UNEVEN)
 
 static int online_cpus(const struct zen_topology *topology)
 {
@@ -29,116 +22,138 @@ static int online_cpus(const struct zen_topology *topology)
 	return online;
 }
 
-/* Returns the events that it counts. */
-static json_t *start_meter(struct timeline *timeline, struct choice *choice,
-			   const struct zen_machine *machine)
+static json_t *describe_numa(const struct zen_topology *topology)
 {
-	json_t *events = or_die(json_array());
-	char plain[MAX_NODE_EVENTS][FULL_NAME_MAX];
-	const char *name[MAX_NODE_EVENTS];
-	struct zen_error err;
-	size_t count = 0;
+	json_t *numa = or_die(json_array());
+	struct zen_bitmap nodes = { 0 };
 
-	for (size_t i = 0; i < json_array_size(choice->events) && count < MAX_NODE_EVENTS; i++) {
-		json_t *event = json_array_get(choice->events, i);
-		char *once;
+	for (int cpu = 0; cpu < topology->cpus; cpu++)
+		if (topology->place[cpu].node >= 0)
+			zen_bitmap_set(&nodes, topology->place[cpu].node);
+	zen_bitmap_for_each(node, &nodes) {
+		struct zen_bitmap cpus = { 0 };
 
-		if (!json_is_string(json_object_get(event, "scope")))
-			continue;
-		snprintf(plain[count], FULL_NAME_MAX, "%s",
-			 json_string_value(json_object_get(event, "name")));
-		once = strstr(plain[count], ":once");
-		if (once)
-			*once = '\0';
-		name[count] = plain[count];
-		count++;
-		json_array_append(events, event);
+		for (int cpu = 0; cpu < topology->cpus; cpu++)
+			if (topology->place[cpu].node == node)
+				zen_bitmap_set(&cpus, cpu);
+		json_array_append_new(numa,
+				      json_pack("{si si so}", "node", node, "socket",
+						topology->place[zen_bitmap_next(&cpus, -1)].socket,
+						"cpus", journal_cpus(&cpus)));
 	}
-	if (count)
-		timeline->meter = meter_new(machine, name, count);
-	if (count && meter_start(timeline->meter, &err)) {
-		choice_leave_out(choice, "the timeline", err.text);
-		meter_delete(timeline->meter);
-		timeline->meter = NULL;
-		json_array_clear(events);
-	}
-	return events;
+	return numa;
 }
 
 void timeline_start(struct timeline *timeline, const struct directory *directory,
 		    struct choice *choice, const struct zen_machine *machine, uint64_t interval)
 {
-	json_t *events;
-
-	*timeline = (struct timeline){ .interval = interval ? interval : FIRST_INTERVAL_NS,
-				       .fixed = interval };
-	if (!directory_create_timeline(directory, &timeline->journal))
+	*timeline = (struct timeline){ .pace = pace_new(interval), .totals_at = TOTALS_NS };
+	if (!directory_create_timeline(directory, timeline->stem, &timeline->journal))
 		choice_leave_out(choice, "the timeline", strerror(timeline->journal.error));
-	events = start_meter(timeline, choice, machine);
-	timeline->began = timeline->meter ? timeline->meter->began : zen_now();
-	timeline->due = timeline->meter ? timeline->began + timeline->interval : UINT64_MAX;
+	node_set_start(&timeline->node, choice, machine);
+	timeline->began = zen_now();
+	timeline->due = timeline->began + timeline->pace.interval;
 	/* clang-format off */
-	journal_add(&timeline->journal, json_pack("{ss so ss sI so si so}",
-		"type", "start",
-		"host", journal_text(stamp_host()),
-		"boot_id", stamp_boot_id(),
-		"unix_ns", (json_int_t)stamp_unix_ns(),
+	journal_add(&timeline->journal, journal_extend(
+		stamp_start(directory->launch, timeline->began), json_pack("{so si si so sO}",
 		"processor", journal_text(machine->processor.name),
 		"cpus", online_cpus(&machine->topology),
-		"events", events));
+		"sockets", machine->topology.sockets,
+		"numa", describe_numa(&machine->topology),
+		"events", timeline->node.events)));
 	/* clang-format on */
 	timeline->cpu_ns = thread_cpu_ns();
 }
 
-static void add_record(struct timeline *timeline, const char *type, enum span span)
+static json_t *list_values(const struct timeline *timeline, const struct zen_value *values)
 {
-	const struct meter *meter = timeline->meter;
-	uint64_t elapsed =
-		meter ? meter->records[SPAN_TOTAL].elapsed_ns : zen_now() - timeline->began;
-	json_t *values = or_die(json_array());
+	json_t *list = or_die(json_array());
 
-	for (size_t i = 0; meter && i < meter->records[span].count; i++)
-		json_array_append_new(values, journal_value(&meter->records[span].record[i].all));
-	journal_add(&timeline->journal, json_pack("{ss sI so}", "type", type, "elapsed_ns",
-						  (json_int_t)elapsed, "values", values));
+	for (size_t i = 0; i < timeline->node.nr_events; i++)
+		json_array_append_new(list, journal_value(&values[i]));
+	return list;
 }
 
-static void sample(struct timeline *timeline)
+static void add_totals(struct timeline *timeline, const char *type)
 {
-	meter_read(timeline->meter);
-	add_record(timeline, "sample", SPAN_INTERVAL);
+	struct node_set *node = &timeline->node;
+	json_t *warnings = or_die(json_array());
+
+	for (size_t i = 0; i < node->nr_values; i++)
+		node->values[i].causes &= ~OF_INTERVALS;
+	for (size_t i = 0; i < node->nr_events; i++)
+		timeline->job[i].causes = node->values[i].causes;
+	if (strcmp(type, "end") == 0)
+		node_set_warn(node, warnings);
+	/* clang-format off */
+	journal_add(&timeline->journal, json_pack("{ss sI sI so so* so so}",
+		"type", type,
+		"elapsed_ns", (json_int_t)timeline->elapsed_ns,
+		"stopped_ns", (json_int_t)timeline->stopped_ns,
+		"values", list_values(timeline, node->values),
+		"job_values", timeline->stopped_ns ? list_values(timeline, timeline->job) : NULL,
+		"sockets", node_set_sockets(node),
+		"warnings", warnings));
+	/* clang-format on */
+	timeline->totals_at = timeline->elapsed_ns + timeline->elapsed_ns / 8 + TOTALS_NS;
 }
 
-static uint64_t default_interval(struct timeline *timeline)
+/* Where the job stopped within an interval, any part of it from none to all may be the job's. */
+static void add_to_job(struct zen_value *job, struct zen_value interval, enum activity activity)
 {
-	uint64_t now = thread_cpu_ns(), cost = now - timeline->cpu_ns;
-
-	timeline->cpu_ns = now;
-	timeline->cost = timeline->samples ? (3 * timeline->cost + cost) / 4 : cost;
-	if (++timeline->samples % SAMPLES_TO_DOUBLE == 0 && timeline->interval < LAST_INTERVAL_NS)
-		timeline->interval *= 2;
-	return MAX(timeline->interval,
-		   MIN(INTERVAL_OVER_COST * timeline->cost, LONGEST_FOR_COST_NS));
+	if (activity == RAN_THEN_STOPPED)
+		interval.low = 0;
+	else if (activity == STOPPED_UNSEEN)
+		interval = (struct zen_value){ .high = interval.high };
+	if (activity != STOPPED)
+		value_add(job, &interval);
 }
 
-void timeline_tick(struct timeline *timeline)
+static void set_due(struct timeline *timeline)
 {
-	uint64_t interval;
+	uint64_t cpu_ns = thread_cpu_ns(), now = zen_now(), interval;
 
-	if (zen_now() < timeline->due)
+	if (now < timeline->due)
 		return;
-	sample(timeline);
-	interval = timeline->fixed ? timeline->interval : default_interval(timeline);
-	while (timeline->due <= zen_now())
-		timeline->due += interval;
+	interval = pace_next(&timeline->pace, cpu_ns - timeline->cpu_ns, timeline->journal.size);
+	timeline->cpu_ns = cpu_ns;
+	timeline->due += ((now - timeline->due) / interval + 1) * interval;
+}
+
+void timeline_sample(struct timeline *timeline, enum activity activity)
+{
+	uint64_t length = zen_now() - timeline->began - timeline->elapsed_ns;
+	bool stopped = activity == STOPPED || activity == STOPPED_UNSEEN;
+	struct zen_value interval[MAX_NODE_EVENTS];
+	struct node_set *node = &timeline->node;
+
+	if (node->set)
+		zen_set_read_values(node->set, node->values);
+	timeline->elapsed_ns += length;
+	timeline->stopped_ns += stopped ? length : 0;
+	for (size_t i = 0; i < node->nr_events; i++) {
+		interval[i] = value_between(&timeline->last[i], &node->values[i]);
+		timeline->last[i] = node->values[i];
+		add_to_job(&timeline->job[i], interval[i], activity);
+	}
+	if (timeline->journal.size < PACE_MOST_BYTES) {
+		/* clang-format off */
+		journal_add(&timeline->journal, json_pack("{ss sI sI so* so}",
+			"type", "sample",
+			"elapsed_ns", (json_int_t)timeline->elapsed_ns,
+			"interval_ns", (json_int_t)length,
+			"stopped_ns", stopped ? json_integer((json_int_t)length) : NULL,
+			"values", list_values(timeline, interval)));
+		/* clang-format on */
+	}
+	if (timeline->elapsed_ns >= timeline->totals_at)
+		add_totals(timeline, "total");
+	set_due(timeline);
 }
 
 int timeline_end(struct timeline *timeline)
 {
-	if (timeline->meter)
-		sample(timeline);
-	add_record(timeline, "end", SPAN_TOTAL);
-	if (timeline->meter)
-		meter_delete(timeline->meter);
+	add_totals(timeline, "end");
+	node_set_free(&timeline->node);
 	return journal_close(&timeline->journal);
 }

@@ -3,20 +3,31 @@
 #ifndef ZEN_JOB_TIMELINE_H
 #define ZEN_JOB_TIMELINE_H
 
-#include "job/meter.h"
-#include "job/choice.h"
 #include "job/directory.h"
+#include "job/node_set.h"
+#include "job/pace.h"
+
+/* What the job did in a sample's time. */
+enum activity {
+	RAN,
+	RAN_THEN_STOPPED, /* it was found stopped at the end, so most of the time is the job's */
+	STOPPED_UNSEEN,	  /* the collector was stopped too, so most of the time is not */
+	STOPPED,
+};
 
 struct timeline {
 	struct journal journal;
-	struct meter *meter; /* NULL if nothing is counted */
+	char stem[STEM_MAX]; /* its path in the directory, with no ".jsonl" */
+	struct node_set node;
+	struct pace pace;
 	uint64_t began;
-	uint64_t interval, due; /* the next sample, by zen_now(); UINT64_MAX for never */
-	bool fixed;
+	uint64_t due;	 /* the next sample, by zen_now() */
+	uint64_t cpu_ns; /* this thread's time at the last */
 
-	/* For the default interval, which @interval is the least of. */
-	unsigned samples;
-	uint64_t cpu_ns, cost; /* this thread's time at the last sample, and its mean for one */
+	/* As of the last sample. */
+	uint64_t elapsed_ns, stopped_ns, totals_at;
+	struct zen_value last[MAX_NODE_EVENTS];
+	struct zen_value job[MAX_NODE_EVENTS]; /* less what moved while the job was stopped */
 };
 
 /*
@@ -26,10 +37,10 @@ struct timeline {
 void timeline_start(struct timeline *timeline, const struct directory *directory,
 		    struct choice *choice, const struct zen_machine *machine, uint64_t interval);
 
-/* Takes a sample if one is due. */
-void timeline_tick(struct timeline *timeline);
+/* Takes a sample, whether or not one is due. */
+void timeline_sample(struct timeline *timeline, enum activity activity);
 
-/* Takes the last sample, and writes the totals. Returns the errno of a failed write, or 0. */
+/* Writes the totals as of the last sample. Returns the errno of a failed write, or 0. */
 int timeline_end(struct timeline *timeline);
 
 #endif

@@ -29,12 +29,14 @@ enum usual {
 	BYTES,
 	ACCESSES,
 	MISSES,
+	LOCAL,
+	REMOTE,
 	USUALS,
 };
 
 static const struct {
 	enum zen_quantity quantity;
-	enum group group;
+	enum group group; /* GROUPS if only -e counts it */
 	const char *field;
 } usuals[USUALS] = {
 	[READS] = { ZEN_DRAM_READ_BYTES, GROUP_MEM, "dram_read_bytes" },
@@ -42,6 +44,8 @@ static const struct {
 	[BYTES] = { ZEN_DRAM_BYTES, GROUP_MEM, "dram_bytes" },
 	[ACCESSES] = { ZEN_L3_ACCESSES, GROUP_L3, "l3_accesses" },
 	[MISSES] = { ZEN_L3_MISSES, GROUP_L3, "l3_misses" },
+	[LOCAL] = { ZEN_DRAM_LOCAL_BYTES, GROUPS, "dram_local_bytes" },
+	[REMOTE] = { ZEN_DRAM_REMOTE_BYTES, GROUPS, "dram_remote_bytes" },
 };
 
 /* The first @count are taken, and the @offered after them are being tried. */
@@ -204,7 +208,8 @@ static const char *field_of_offer(const struct picker *picker, const struct wish
 	    memcmp(&request->extra, &unfiltered, sizeof(unfiltered)) != 0)
 		return NULL;
 	for (enum usual i = 0; i < USUALS; i++)
-		if (usuals[i].quantity == request->event.quantity && !wish->group[usuals[i].group])
+		if (usuals[i].quantity == request->event.quantity &&
+		    (usuals[i].group == GROUPS || !wish->group[usuals[i].group]))
 			field = usuals[i].field;
 	for (size_t i = 0; i < picker->count; i++)
 		if (picker->field[i] == field)

@@ -26,7 +26,7 @@ static __attribute__((format(printf, 2, 3))) void differs(struct comparison *c, 
 	va_end(args);
 }
 
-static bool is_stand_in(const struct zen_machine *machine)
+bool zen_is_stand_in(const struct zen_machine *machine)
 {
 	bool any = false;
 
@@ -150,7 +150,7 @@ enum zen_status zen_root_check(const struct zen_machine *machine, const struct z
 	struct comparison c = { .machine = machine, .live = live };
 	struct zen_error ignored;
 
-	if (!machine->fs.root || is_stand_in(machine) || !zen_sysfs_exists(live, ZEN_PMU_DIR))
+	if (!machine->fs.root || zen_is_stand_in(machine) || !zen_sysfs_exists(live, ZEN_PMU_DIR))
 		return ZEN_OK;
 	if (zen_has_uncore_pmu(live))
 		compare_nodes(&c);

@@ -11,9 +11,12 @@
 /* The files of the node that we run on. */
 extern const struct zen_sysfs zen_this_node;
 
+/* Whether all of @machine's PMUs have the type of the kernel's software PMU, and so count time. */
+bool zen_is_stand_in(const struct zen_machine *machine);
+
 /*
- * Fails if @live, the node that would count, contradicts @machine's root. A stand-in, whose PMUs
- * all have the type of the kernel's software PMU, passes. Costs nothing if @machine has no root.
+ * Fails if @live, the node that would count, contradicts @machine's root. A stand-in passes.
+ * Costs nothing if @machine has no root.
  */
 enum zen_status zen_root_check(const struct zen_machine *machine, const struct zen_sysfs *live,
 			       struct zen_error *err);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* A rank's side of collector.h: it finds its node's collector, or starts it. */
-#ifndef ZEN_JOB_MEMBER_H
-#define ZEN_JOB_MEMBER_H
+#ifndef ZEN_JOB_JOIN_H
+#define ZEN_JOB_JOIN_H
 
 #include "job/choice.h"
 #include "job/directory.h"
 
-struct member {
+struct join {
 	int collector; /* the connection, or -1 */
 	char route[16];
 };
@@ -16,10 +16,13 @@ struct member {
  * this process's environment. Call it before this process has threads or counters. With no
  * collector to be had, it chooses events with :once, and says in @choice that there is no timeline.
  */
-void member_join(struct member *member, struct choice *choice, const struct directory *directory,
-		 const struct launch *launch, const struct wish *wish);
+void join_collector(struct join *join, struct choice *choice, const struct directory *directory,
+		    const struct wish *wish);
 
-/* The node's last rank waits here for the timeline to be closed. Complains if some was lost. */
-bool member_leave(struct member *member, const struct directory *directory);
+/* Tells the collector of this rank's @command: at first, and when it stops or continues. */
+void join_tell(const struct join *join, pid_t command, bool stopped);
+
+/* The node's last rank waits here for the node's files to be closed. Complains if some was lost. */
+bool join_leave(struct join *join, const struct directory *directory);
 
 #endif

@@ -3,7 +3,7 @@
  * The ranks of a node meet at an abstract socket: only one can bind it, and a killed job leaves
  * nothing behind. Anyone can connect to such a socket, so each end checks the other's user.
  */
-#include "job/member.h"
+#include "job/join.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -19,12 +19,13 @@
 #include "util/util.h"
 #include "util/node.h"
 #include "job/collector.h"
+#include "job/roster.h"
 #include "job/stamp.h"
 #include "job/uncore.h"
 
 #define PATIENCE_S 60 /* a collector may wait for a hung service, and for a slow file system */
 #define PAUSE_NS (2 * NS_PER_MS)
-#define MOST_ELECTIONS 3 /* that this rank wins, only to see its collector die */
+#define MOST_STARTS 3 /* of a collector by this rank, only to see it die */
 #define GREETING_MAX 65536
 
 struct meeting {
@@ -33,10 +34,9 @@ struct meeting {
 	socklen_t length;
 };
 
-static void name_meeting(struct meeting *meeting, const struct directory *directory,
-			 const struct launch *launch)
+static void name_meeting(struct meeting *meeting, const struct directory *directory)
 {
-	const char *const parts[] = { launch->id, directory->path, stamp_host() };
+	const char *const parts[] = { directory->launch, stamp_host() };
 	uint64_t hash = ZEN_HASH_START;
 
 	for (size_t i = 0; i < ZEN_COUNT(parts); i++)
@@ -50,7 +50,7 @@ static void name_meeting(struct meeting *meeting, const struct directory *direct
 }
 
 /* Returns -1 unless this rank is the first. */
-static int stand_for_election(const struct meeting *meeting)
+static int listen_first(const struct meeting *meeting)
 {
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 
@@ -67,13 +67,14 @@ static int stand_for_election(const struct meeting *meeting)
 static int call(int *fd, const struct meeting *meeting)
 {
 	const struct timeval patience = { .tv_sec = PATIENCE_S };
+	pid_t pid;
 
 	*fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 	if (*fd < 0 || setsockopt(*fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) ||
 	    setsockopt(*fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience)) ||
 	    connect(*fd, (const struct sockaddr *)&meeting->address, meeting->length))
 		return errno;
-	return collector_trusts(*fd) ? 0 : EADDRINUSE;
+	return roster_trusts(*fd, &pid) ? 0 : EADDRINUSE;
 }
 
 /* A call with a time limit fails if the process is stopped and continued. */
@@ -87,10 +88,10 @@ static ssize_t receive(int fd, void *packet, size_t size)
 	return length;
 }
 
-static int take_greeting(struct member *member, struct choice *choice)
+static int take_greeting(struct join *join, struct choice *choice)
 {
 	static char packet[GREETING_MAX];
-	ssize_t length = receive(member->collector, packet, sizeof(packet));
+	ssize_t length = receive(join->collector, packet, sizeof(packet));
 	json_t *greeting, *events, *left_out, *service;
 	const char *route;
 	int error = EPROTO;
@@ -100,7 +101,7 @@ static int take_greeting(struct member *member, struct choice *choice)
 	greeting = json_loadb(packet, (size_t)length, 0, NULL);
 	if (!json_unpack(greeting, "{ss so so so}", "route", &route, "service", &service, "events",
 			 &events, "left_out", &left_out)) {
-		snprintf(member->route, sizeof(member->route), "%s", route);
+		snprintf(join->route, sizeof(join->route), "%s", route);
 		json_array_extend(choice->events, events);
 		json_array_extend(choice->left_out, left_out);
 		if (json_is_string(service))
@@ -111,8 +112,7 @@ static int take_greeting(struct member *member, struct choice *choice)
 	return error;
 }
 
-static void go_alone(struct member *member, struct choice *choice, const struct wish *wish,
-		     int error)
+static void go_alone(struct join *join, struct choice *choice, const struct wish *wish, int error)
 {
 	struct zen_machine *machine = node_open(NULL);
 	char reason[128];
@@ -124,26 +124,24 @@ static void go_alone(struct member *member, struct choice *choice, const struct 
 		uncore_choose(choice, wish, machine, true);
 		zen_machine_close(machine);
 	}
-	snprintf(member->route, sizeof(member->route), "%s",
+	snprintf(join->route, sizeof(join->route), "%s",
 		 json_array_size(choice->events) ? "direct" : "none");
 }
 
-void member_join(struct member *member, struct choice *choice, const struct directory *directory,
-		 const struct launch *launch, const struct wish *wish)
+void join_collector(struct join *join, struct choice *choice, const struct directory *directory,
+		    const struct wish *wish)
 {
 	uint64_t deadline = zen_now() + PATIENCE_S * NS_PER_S;
 	struct meeting meeting;
-	int elections = 0, error;
+	int starts = 0, error;
 
-	name_meeting(&meeting, directory, launch);
+	name_meeting(&meeting, directory);
 	for (;;) {
-		int listener = stand_for_election(&meeting);
+		int listener = listen_first(&meeting);
 		pid_t collector;
 
-		/* The winner calls before the fork, so that the collector has a rank from the
-		 * first.
-		 */
-		error = call(&member->collector, &meeting);
+		/* The first calls before it forks, so that the collector begins with a rank. */
+		error = call(&join->collector, &meeting);
 		collector = listener >= 0 && !error ? fork() : 1;
 		if (collector < 0)
 			error = errno;
@@ -151,36 +149,44 @@ void member_join(struct member *member, struct choice *choice, const struct dire
 			collector_main(listener, meeting.name, directory, wish);
 		if (listener >= 0) {
 			close(listener);
-			elections++;
+			starts++;
 		}
 		if (!error)
-			error = take_greeting(member, choice);
+			error = take_greeting(join, choice);
 		if (!error)
 			return;
-		close(member->collector);
-		member->collector = -1;
+		close(join->collector);
+		join->collector = -1;
 
 		/* These two mean that a collector is just starting, or just ending. */
-		if ((error != ECONNREFUSED && error != ECONNRESET) || elections == MOST_ELECTIONS ||
+		if ((error != ECONNREFUSED && error != ECONNRESET) || starts == MOST_STARTS ||
 		    zen_now() > deadline)
 			break;
 		sleep_for(PAUSE_NS);
 	}
-	go_alone(member, choice, wish, error);
+	go_alone(join, choice, wish, error);
 }
 
-bool member_leave(struct member *member, const struct directory *directory)
+void join_tell(const struct join *join, pid_t command, bool stopped)
+{
+	const struct rank_state state = { command, stopped };
+
+	if (join->collector >= 0)
+		send(join->collector, &state, sizeof(state), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+bool join_leave(struct join *join, const struct directory *directory)
 {
 	int error = 0;
 
-	if (member->collector < 0)
+	if (join->collector < 0)
 		return true;
-	shutdown(member->collector, SHUT_WR);
-	if (receive(member->collector, &error, sizeof(error)) < 0)
+	shutdown(join->collector, SHUT_WR);
+	if (receive(join->collector, &error, sizeof(error)) < 0)
 		error = errno == EAGAIN ? ETIMEDOUT : errno;
-	close(member->collector);
+	close(join->collector);
 	if (error)
-		pr_err("cannot write all of %s's timeline in %s: %s", stamp_host(), directory->name,
+		pr_err("cannot write all of %s's records in %s: %s", stamp_host(), directory->name,
 		       strerror(error));
 	return !error;
 }
