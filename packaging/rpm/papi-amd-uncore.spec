@@ -42,14 +42,15 @@ papi_amd_uncore, and a libpfm4 that knows the same events. All are in
 %{home}; "module load %{name}" puts them in the environment.
 
 %package service
-Summary:        Lends AMD L3, fabric and memory-controller counters to ordinary users
+Summary:        AMD L3, fabric and memory-controller counters for ordinary users
 License:        BSD-3-Clause
+Requires(pre):  /usr/sbin/groupadd
 %{?systemd_ordering}
 
 %description service
 papi_amd_uncored, its systemd units, and a file that loads the amd-uncore driver
-at boot. It serves any PAPI that has the amd_l3 and amd_df components, and is
-off until %{name}.socket is enabled.
+at boot. It serves any PAPI that has the amd_l3 and amd_df components, for root
+and the group perf_users. It is off until %{name}.socket is enabled.
 
 %prep
 %setup -q
@@ -64,6 +65,9 @@ off until %{name}.socket is enabled.
 %make_install systemdunitdir=%{unitdir} modulesloaddir=%{modulesloaddir}
 cp papi/tree/LICENSE.txt LICENSE.papi
 cp papi/tree/src/libpfm4/COPYING LICENSE.libpfm4
+
+%pre service
+getent group perf_users >/dev/null || groupadd --system perf_users
 
 %post service
 %{?systemd_post:%systemd_post %{units}}

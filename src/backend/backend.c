@@ -10,14 +10,14 @@
 #include "backend/perf.h"
 #include "backend/refusal.h"
 
-#define OWN_FIRST_NS (30 * NS_PER_S)
+#define KERNEL_FIRST_NS (30 * NS_PER_S)
 #define PROBE_LASTS_NS NS_PER_S
 #define PROBE_TRIES 6
 
 struct zen_link {
 	struct zen_client *client;
-	void *board;
-	size_t users; /* its supplies, and the backend while it is the latest */
+	void *read_cache;
+	size_t references; /* by its groups, and by the backend while it is the latest */
 };
 
 struct zen_probe {
@@ -29,22 +29,22 @@ struct zen_probe {
 };
 
 /* Opening a group or probing an instance, which either the service or the kernel can do for us. */
-struct errand {
-	enum zen_status (*by_service)(struct errand *errand, struct zen_link *link,
+struct operation {
+	enum zen_status (*by_service)(struct operation *op, struct zen_link *link,
 				      struct zen_error *err);
-	int (*by_kernel)(struct errand *errand); /* returns 0 or -errno */
+	int (*by_kernel)(struct operation *op); /* returns 0 or -errno */
 	const struct zen_machine *machine;
 	const struct zen_instance *instance;
-	size_t count; /* of counters: those to open, or the most to look for and then those found */
-	const struct zen_config *config;
-	int *fd;
+	size_t nr; /* of counters: to open; or the most to look for, and then those found */
+	const struct zen_config *configs;
+	int *fds;
 	struct zen_origin *origin;
 };
 
-static void unmap(void *board)
+static void unmap(void *read_cache)
 {
-	if (board)
-		munmap(board, ZEN_SHARED_BYTES);
+	if (read_cache)
+		munmap(read_cache, ZEN_SHARED_BYTES);
 }
 
 static void drop_link(struct zen_link **holder)
@@ -52,9 +52,9 @@ static void drop_link(struct zen_link **holder)
 	struct zen_link *link = *holder;
 
 	*holder = NULL;
-	if (!link || --link->users)
+	if (!link || --link->references)
 		return;
-	unmap(link->board);
+	unmap(link->read_cache);
 	zen_client_close(link->client);
 	free(link);
 }
@@ -78,14 +78,14 @@ enum zen_status zen_backend_connect(struct zen_backend *backend, struct zen_erro
 		free(link);
 		return status;
 	}
-	link->board = zen_client_map_shared(link->client);
-	link->users = 1;
+	link->read_cache = zen_client_map_shared(link->client);
+	link->references = 1;
 	backend->link = link;
 	return ZEN_OK;
 }
 
-/* A connection that ends quickly is a service that restarts, and the next can answer at once. */
-static enum zen_status ask_service(struct zen_backend *backend, struct errand *errand,
+/* If the connection ends quickly the service is restarting, and a new one is worth a try. */
+static enum zen_status ask_service(struct zen_backend *backend, struct operation *op,
 				   struct zen_error *err)
 {
 	uint64_t hung_at = zen_now() + ZEN_CLIENT_PATIENCE_S * NS_PER_S / 2;
@@ -95,31 +95,31 @@ static enum zen_status ask_service(struct zen_backend *backend, struct errand *e
 	do {
 		status = zen_backend_connect(backend, err);
 		if (!status)
-			status = errand->by_service(errand, backend->link, err);
+			status = op->by_service(op, backend->link, err);
 		if (!status || status == ZEN_EABSENT ||
 		    (backend->link && zen_client_is_connected(backend->link->client)))
 			return status;
 	} while (++tries < 2 && zen_now() < hung_at);
-	backend->own_first_until = zen_now() + OWN_FIRST_NS;
+	backend->kernel_first_until = zen_now() + KERNEL_FIRST_NS;
 	return status;
 }
 
 /* A service that hangs costs one wait, and not one for each group. */
-static enum zen_status run_errand(struct zen_backend *backend, struct errand *errand,
-				  struct zen_error *err)
+static enum zen_status perform(struct zen_backend *backend, struct operation *op,
+			       struct zen_error *err)
 {
-	bool own_first = backend->own_first_until && zen_now() < backend->own_first_until;
+	bool kernel_first = backend->kernel_first_until && zen_now() < backend->kernel_first_until;
 	struct zen_error service = { .status = ZEN_EABSENT };
 	int error;
 
-	if (!own_first && !ask_service(backend, errand, &service))
+	if (!kernel_first && !ask_service(backend, op, &service))
 		return ZEN_OK;
-	error = errand->by_kernel(errand);
+	error = op->by_kernel(op);
 	if (!error)
 		return ZEN_OK;
-	if (zen_refusal_explain(errand->machine, errand->instance, -error, err) != ZEN_EPERM)
+	if (zen_refusal_explain(op->machine, op->instance, -error, err) != ZEN_EPERM)
 		return err->status;
-	if (own_first && !ask_service(backend, errand, &service))
+	if (kernel_first && !ask_service(backend, op, &service))
 		return ZEN_OK;
 	if (service.status == ZEN_EABSENT)
 		return ZEN_EPERM;
@@ -127,77 +127,79 @@ static enum zen_status run_errand(struct zen_backend *backend, struct errand *er
 			service.text);
 }
 
-static enum zen_status borrow_group(struct errand *e, struct zen_link *link, struct zen_error *err)
+static enum zen_status open_by_service(struct operation *op, struct zen_link *link,
+				       struct zen_error *err)
 {
-	enum zen_status status = zen_client_open(link->client, e->machine, e->instance, e->config,
-						 e->count, e->fd, &e->origin->handle, err);
+	enum zen_status status =
+		zen_client_open(link->client, op->machine, op->instance, op->configs, op->nr,
+				op->fds, &op->origin->handle, err);
 
 	if (!status) {
-		e->origin->link = link;
-		link->users++;
+		op->origin->link = link;
+		link->references++;
 	}
 	return status;
 }
 
-static int open_group(struct errand *e)
+static int open_by_kernel(struct operation *op)
 {
-	return zen_perf_open_group(e->fd, e->machine, e->instance, e->config, e->count);
+	return zen_perf_open_group(op->fds, op->machine, op->instance, op->configs, op->nr);
 }
 
 enum zen_status zen_backend_open(struct zen_backend *backend, const struct zen_machine *machine,
 				 const struct zen_instance *instance,
-				 const struct zen_config *config, size_t count, int *fd,
+				 const struct zen_config *configs, size_t nr, int *fds,
 				 struct zen_origin *origin, struct zen_error *err)
 {
-	struct errand errand = { .by_service = borrow_group,
-				 .by_kernel = open_group,
-				 .machine = machine,
-				 .instance = instance,
-				 .count = count,
-				 .config = config,
-				 .fd = fd,
-				 .origin = origin };
+	struct operation op = { .by_service = open_by_service,
+				.by_kernel = open_by_kernel,
+				.machine = machine,
+				.instance = instance,
+				.nr = nr,
+				.configs = configs,
+				.fds = fds,
+				.origin = origin };
 	enum zen_status status;
 
 	*origin = (struct zen_origin){ 0 };
-	status = run_errand(backend, &errand, err);
+	status = perform(backend, &op, err);
 	if (status)
 		return status;
-	for (size_t i = 0; i < count; i++)
-		fd[i] = zen_descriptor_raise(fd[i]);
-	origin->leader = fd[0];
+	for (size_t i = 0; i < nr; i++)
+		fds[i] = zen_descriptor_raise(fds[i]);
+	origin->leader = fds[0];
 	return ZEN_OK;
 }
 
-static enum zen_status ask_free_counters(struct errand *e, struct zen_link *link,
-					 struct zen_error *err)
+static enum zen_status probe_by_service(struct operation *op, struct zen_link *link,
+					struct zen_error *err)
 {
 	unsigned count;
-	enum zen_status status = zen_client_free_counters(link->client, e->machine, e->instance,
-							  e->count == 1, &count, err);
+	enum zen_status status = zen_client_free_counters(link->client, op->machine, op->instance,
+							  op->nr == 1, &count, err);
 
-	if (!status && count < e->count)
-		e->count = count;
+	if (!status && count < op->nr)
+		op->nr = count;
 	return status;
 }
 
-/* Another rank's probe looks like a monitor, so we try again, at times that differ among ranks. */
-static int probe_free_counters(struct errand *e)
+/* Another rank's probe looks like a pinned monitor, so retry, at times that differ among ranks. */
+static int probe_by_kernel(struct operation *op)
 {
-	int best = e->count == 1 && zen_perf_has_idle_counter(e->instance);
+	int best = op->nr == 1 && zen_perf_has_idle_counter(op->instance);
 
-	for (unsigned try = 0; try < PROBE_TRIES && best < (int)e->count; try++) {
+	for (unsigned try = 0; try < PROBE_TRIES && best < (int)op->nr; try++) {
 		uint64_t span = NS_PER_MS << try >> 1;
 		int found;
 
 		if (try)
 			sleep_for(span / 2 + zen_now() % span);
-		found = zen_perf_free_counters(e->instance, (unsigned)e->count);
+		found = zen_perf_free_counters(op->instance, (unsigned)op->nr);
 		if (found < 0)
 			return found;
 		best = found > best ? found : best;
 	}
-	e->count = (size_t)best;
+	op->nr = (size_t)best;
 	return 0;
 }
 
@@ -206,11 +208,11 @@ enum zen_status zen_backend_free_counters(struct zen_backend *backend,
 					  const struct zen_instance *instance, unsigned most,
 					  unsigned *count, struct zen_error *err)
 {
-	struct errand errand = { .by_service = ask_free_counters,
-				 .by_kernel = probe_free_counters,
-				 .machine = machine,
-				 .instance = instance,
-				 .count = most };
+	struct operation op = { .by_service = probe_by_service,
+				.by_kernel = probe_by_kernel,
+				.machine = machine,
+				.instance = instance,
+				.nr = most };
 	struct zen_probe *probe = backend->probes;
 
 	while (probe && (probe->type != instance->type || probe->cpu != instance->cpu))
@@ -225,15 +227,14 @@ enum zen_status zen_backend_free_counters(struct zen_backend *backend,
 		backend->probes = probe;
 	}
 
-	/* A probe puts everyone's groups off the counters, so a loop of starts must not repeat it.
-	 */
+	/* A probe displaces everyone's groups, so a loop of starts must not repeat it. */
 	if (probe->most != most || zen_now() - probe->when > PROBE_LASTS_NS) {
-		enum zen_status status = run_errand(backend, &errand, err);
+		enum zen_status status = perform(backend, &op, err);
 
 		if (status)
 			return status;
 		probe->most = most;
-		probe->count = (unsigned)errand.count;
+		probe->count = (unsigned)op.nr;
 		probe->when = zen_now();
 	}
 	*count = probe->count;
@@ -243,23 +244,23 @@ enum zen_status zen_backend_free_counters(struct zen_backend *backend,
 void *zen_backend_read_cache(struct zen_backend *backend, const struct zen_origin *origin)
 {
 	if (origin->link)
-		return origin->link->board;
-	if (!backend->board) {
-		void *board = mmap(NULL, ZEN_SHARED_BYTES, PROT_READ | PROT_WRITE,
-				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+		return origin->link->read_cache;
+	if (!backend->read_cache) {
+		void *read_cache = mmap(NULL, ZEN_SHARED_BYTES, PROT_READ | PROT_WRITE,
+					MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-		if (board == MAP_FAILED)
+		if (read_cache == MAP_FAILED)
 			return NULL;
-		madvise(board, ZEN_SHARED_BYTES, MADV_NOHUGEPAGE);
-		backend->board = board;
+		madvise(read_cache, ZEN_SHARED_BYTES, MADV_NOHUGEPAGE);
+		backend->read_cache = read_cache;
 	}
-	return backend->board;
+	return backend->read_cache;
 }
 
 void zen_backend_close(struct zen_backend *backend)
 {
 	drop_link(&backend->link);
-	unmap(backend->board);
+	unmap(backend->read_cache);
 	while (backend->probes) {
 		struct zen_probe *probe = backend->probes;
 
@@ -270,28 +271,28 @@ void zen_backend_close(struct zen_backend *backend)
 }
 
 /* Takes from the front of *@list the handles that one message can carry. */
-static size_t take_handles(const struct zen_origin **list, uint32_t handle[ZEN_MESSAGE_HANDLES])
+static size_t take_handles(const struct zen_origin **list, uint32_t *handles)
 {
 	const struct zen_link *link = (*list)->link;
 	size_t count = 0;
 
 	for (; *list && (*list)->link == link && count < ZEN_MESSAGE_HANDLES; *list = (*list)->next)
-		handle[count++] = (*list)->handle;
+		handles[count++] = (*list)->handle;
 	return count;
 }
 
 enum zen_status zen_backend_enable(const struct zen_origin *list, struct zen_error *err)
 {
 	enum zen_status status = ZEN_OK;
-	uint32_t handle[ZEN_MESSAGE_HANDLES];
+	uint32_t handles[ZEN_MESSAGE_HANDLES];
 
 	while (list && !status) {
 		const struct zen_link *link = list->link;
 		int error;
 
 		if (link) {
-			status = zen_client_enable(link->client, handle,
-						   take_handles(&list, handle), err);
+			status = zen_client_enable(link->client, handles,
+						   take_handles(&list, handles), err);
 			continue;
 		}
 		error = zen_perf_enable(list->leader, true);
@@ -305,13 +306,13 @@ enum zen_status zen_backend_enable(const struct zen_origin *list, struct zen_err
 
 void zen_backend_disable(const struct zen_origin *list)
 {
-	uint32_t handle[ZEN_MESSAGE_HANDLES];
+	uint32_t handles[ZEN_MESSAGE_HANDLES];
 
 	while (list) {
 		const struct zen_link *link = list->link;
 
 		if (link) {
-			zen_client_disable(link->client, handle, take_handles(&list, handle));
+			zen_client_disable(link->client, handles, take_handles(&list, handles));
 		} else {
 			zen_perf_enable(list->leader, false);
 			list = list->next;

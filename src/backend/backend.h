@@ -13,17 +13,16 @@ struct zen_link;
 
 /* All zero is ready for use. */
 struct zen_backend {
-	struct zen_link *link;	  /* the latest */
-	uint64_t own_first_until; /* the service has failed us, so until then it is the last resort
-				   */
-	void *board;		  /* see zen_backend_read_cache() */
-	struct zen_probe *probes; /* what zen_backend_free_counters() has lately found */
+	struct zen_link *link;	     /* the latest */
+	uint64_t kernel_first_until; /* the service has hung, and until then is tried last */
+	void *read_cache;	     /* of the groups that this process opened itself */
+	struct zen_probe *probes;    /* the recent results of zen_backend_free_counters() */
 };
 
-/* How one group was supplied. */
+/* Where one group came from. */
 struct zen_origin {
 	struct zen_origin *next; /* in a list to enable or disable */
-	struct zen_link *link;	 /* NULL for our own */
+	struct zen_link *link;	 /* NULL if this process opened it */
 	uint32_t handle;
 	int leader;
 };
@@ -32,17 +31,17 @@ struct zen_origin {
 enum zen_status zen_backend_connect(struct zen_backend *backend, struct zen_error *err);
 
 /*
- * Gets a group of @count counters on @instance, which may or may not be enabled. The descriptors in
- * @fd, the leader first, have high numbers and are the caller's to close.
+ * Gets a group of @nr counters on @instance, which may or may not be enabled. The descriptors in
+ * @fds, the leader first, have high numbers and are the caller's to close.
  */
 enum zen_status zen_backend_open(struct zen_backend *backend, const struct zen_machine *machine,
 				 const struct zen_instance *instance,
-				 const struct zen_config *config, size_t count, int *fd,
+				 const struct zen_config *configs, size_t nr, int *fds,
 				 struct zen_origin *origin, struct zen_error *err);
 
 /*
  * How many of @instance's counters, up to @most, no other program has pinned. Asking for more than
- * one can put others' groups off the counters for a turn.
+ * one can displace other programs' groups for one time slice.
  */
 enum zen_status zen_backend_free_counters(struct zen_backend *backend,
 					  const struct zen_machine *machine,
@@ -50,12 +49,13 @@ enum zen_status zen_backend_free_counters(struct zen_backend *backend,
 					  unsigned *count, struct zen_error *err);
 
 /*
- * The ZEN_SHARED_BYTES in which readers of @origin's group meet: the user's, if the service lent
- * it, and otherwise the process's. NULL if there are none. They last as long as @origin.
+ * The ZEN_SHARED_BYTES in which readers of @origin's group share their reads: the user's if it came
+ * from the service, and otherwise the process's. NULL if there are none. They last as long as
+ * @origin.
  */
 void *zen_backend_read_cache(struct zen_backend *backend, const struct zen_origin *origin);
 
-/* Lets go of all that it holds. No group of our own may still be read. */
+/* Frees all that @backend holds. No group that this process opened may be read afterwards. */
 void zen_backend_close(struct zen_backend *backend);
 
 /* Enables the groups of a list, in its order. After a failure, some may be enabled. */
@@ -64,7 +64,7 @@ enum zen_status zen_backend_enable(const struct zen_origin *list, struct zen_err
 /* If this fails, a group holds its counters until it is closed, but no value is wrong. */
 void zen_backend_disable(const struct zen_origin *list);
 
-/* Ends a supply. With @inherited, in a forked child, the service hears nothing of it. */
+/* Releases a group's handle. With @inherited, in a forked child, the service is not told. */
 void zen_backend_release(struct zen_origin *origin, bool inherited);
 
 #endif

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,11 +12,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "backend/perf.h"
 #include "base/descriptor.h"
 #include "base/text.h"
 
 #define PATH_ROOM sizeof(((struct sockaddr_un *)NULL)->sun_path)
+#define NAME_ROOM 64
 #define RETRY_MS 4000
 
 struct zen_client {
@@ -29,8 +29,8 @@ struct zen_client {
 
 struct answer {
 	struct zen_reply reply;
-	int fd[sizeof(union zen_rights) / sizeof(int)];
-	size_t fds;
+	int fds[sizeof(union zen_rights) / sizeof(int)];
+	size_t nr_fds;
 	bool fds_lost; /* this process had no room for them all */
 };
 
@@ -69,20 +69,31 @@ const char *zen_service_path(void)
 	return zen_same_word(zen_trim(word), "none") ? NULL : path;
 }
 
-/* Not getpwnam(), which can wait for a directory server, and which a static program lacks. */
-static bool is_service_user(uid_t uid)
+/*
+ * The name of user or group @id in @table, or else the number. getpwuid() and getgrgid() can wait
+ * for a directory server, and a static program lacks them.
+ */
+static const char *name_in(const char *table, unsigned id, char name[NAME_ROOM])
 {
-	FILE *file = fopen("/etc/passwd", "re");
-	struct passwd entry, *found;
-	bool is = false;
-	char line[4096];
+	FILE *file = fopen(table, "re");
+	bool found = false;
+	char *line = NULL;
+	size_t room = 0;
 
-	if (!file)
-		return false;
-	while (!is && !fgetpwent_r(file, &entry, line, sizeof(line), &found))
-		is = entry.pw_uid == uid && strcmp(entry.pw_name, ZEN_SERVICE_USER) == 0;
-	fclose(file);
-	return is;
+	while (file && !found && getline(&line, &room, file) > 0) {
+		char *rest = line;
+		uint64_t number;
+
+		snprintf(name, NAME_ROOM, "%s", strsep(&rest, ":"));
+		strsep(&rest, ":");
+		found = rest && zen_parse_number(strsep(&rest, ":"), &number) && number == id;
+	}
+	if (!found)
+		snprintf(name, NAME_ROOM, "%u", id);
+	free(line);
+	if (file)
+		fclose(file);
+	return name;
 }
 
 /*
@@ -91,6 +102,7 @@ static bool is_service_user(uid_t uid)
  */
 static bool is_trusted(uid_t uid, const char *path)
 {
+	char name[NAME_ROOM];
 	struct stat st;
 
 	if (uid == 0 || uid == geteuid())
@@ -98,7 +110,7 @@ static bool is_trusted(uid_t uid, const char *path)
 	if (strcmp(path, ZEN_SERVICE_SOCKET) == 0 && !stat(ZEN_SERVICE_DIR, &st) &&
 	    st.st_uid == uid)
 		return true;
-	return is_service_user(uid);
+	return strcmp(name_in("/etc/passwd", uid, name), ZEN_SERVICE_USER) == 0;
 }
 
 /* (uid_t)-1, which no user has, if the kernel does not say. */
@@ -140,8 +152,7 @@ bool zen_service_listens(const char *typed)
 	return listens;
 }
 
-/* The socket stays open, or a service that was only slow would halt what this process still runs.
- */
+/* The socket stays open, or a service that was only slow would disable this process's groups. */
 static enum zen_status end(struct zen_client *client, const char *what, struct zen_error *err)
 {
 	zen_error_set(&client->ended, ZEN_ESYSTEM, "the service at %s %s", client->path, what);
@@ -156,8 +167,8 @@ static enum zen_status end(struct zen_client *client, const char *what, struct z
 
 static void close_fds(struct answer *answer)
 {
-	while (answer->fds)
-		close(answer->fd[--answer->fds]);
+	zen_perf_close(answer->fds, answer->nr_fds);
+	answer->nr_fds = 0;
 }
 
 static enum zen_status receive(struct zen_client *client, int64_t deadline, struct answer *answer,
@@ -184,8 +195,8 @@ static enum zen_status receive(struct zen_client *client, int64_t deadline, stru
 
 	control = CMSG_FIRSTHDR(&header);
 	if (control && control->cmsg_level == SOL_SOCKET && control->cmsg_type == SCM_RIGHTS) {
-		answer->fds = (control->cmsg_len - CMSG_LEN(0)) / sizeof(int);
-		memcpy(answer->fd, CMSG_DATA(control), answer->fds * sizeof(int));
+		answer->nr_fds = (control->cmsg_len - CMSG_LEN(0)) / sizeof(int);
+		memcpy(answer->fds, CMSG_DATA(control), answer->nr_fds * sizeof(int));
 	}
 	answer->fds_lost = header.msg_flags & MSG_CTRUNC;
 	if ((size_t)size >= offsetof(struct zen_reply, text))
@@ -194,8 +205,8 @@ static enum zen_status receive(struct zen_client *client, int64_t deadline, stru
 	return end(client, GARBLED, err);
 }
 
-static enum zen_status judge(const struct zen_client *client, struct answer *answer,
-			     struct zen_error *err)
+static enum zen_status check_outcome(const struct zen_client *client, struct answer *answer,
+				     struct zen_error *err)
 {
 	enum zen_status status = ZEN_ESYSTEM;
 
@@ -247,7 +258,7 @@ static enum zen_status ask(struct zen_client *client, struct zen_message *messag
 		if (status)
 			break;
 		if (answer->reply.outcome != ZEN_LATER || paused_ms >= RETRY_MS)
-			return judge(client, answer, err);
+			return check_outcome(client, answer, err);
 		close_fds(answer);
 		pause_for(pause_ms);
 		paused_ms += pause_ms;
@@ -272,8 +283,26 @@ static int connect_by(int fd, const struct sockaddr_un *address, socklen_t size,
 	}
 }
 
-static enum zen_status reach(struct zen_client *client, const char *path, int64_t deadline,
-			     struct zen_error *err)
+/* Slurm's prolog, and a service that finds no group, leave the socket open to its owner alone. */
+static enum zen_status explain_closed_socket(const char *path, struct zen_error *err)
+{
+	char name[NAME_ROOM];
+	struct stat st;
+
+	if (!stat(path, &st) && st.st_mode & S_IWGRP)
+		return zen_fail(err, ZEN_EPERM,
+				"the service at %s is open only to the group %s; ask the "
+				"administrator to add you to it, and then log in again",
+				path, name_in("/etc/group", st.st_gid, name));
+	return zen_fail(err, ZEN_EPERM,
+			"the service at %s is closed to you; ask the administrator to admit you "
+			"through the group " ZEN_SERVICE_GROUP ", or if it is open to "
+			"exclusive jobs only, use sbatch --exclusive",
+			path);
+}
+
+static enum zen_status connect_socket(struct zen_client *client, const char *path, int64_t deadline,
+				      struct zen_error *err)
 {
 	struct sockaddr_un address;
 	socklen_t size = zen_socket_address(&address, path, err);
@@ -292,11 +321,7 @@ static enum zen_status reach(struct zen_client *client, const char *path, int64_
 	if (error == EAGAIN)
 		return end(client, HUNG, err);
 	if (error == EACCES)
-		return zen_fail(
-			err, ZEN_EPERM,
-			"the service at %s is closed to you; a site may open it to one group, or to "
-			"exclusive jobs only (sbatch --exclusive)",
-			path);
+		return explain_closed_socket(path, err);
 	if (error)
 		return zen_fail(err, ZEN_ESYSTEM, "cannot connect to the service at %s: %s", path,
 				strerror(error));
@@ -317,7 +342,7 @@ static enum zen_status await_greeting(struct zen_client *client, int64_t deadlin
 	enum zen_status status = receive(client, deadline, &answer, err);
 
 	if (!status)
-		status = judge(client, &answer, err);
+		status = check_outcome(client, &answer, err);
 	if (status)
 		return status;
 	close_fds(&answer);
@@ -337,7 +362,7 @@ enum zen_status zen_client_connect(struct zen_client **client, const char *path,
 	if (!c)
 		return zen_fail_nomem(err);
 	c->socket.fd = -1;
-	status = reach(c, trim_path(room, path), deadline, err);
+	status = connect_socket(c, trim_path(room, path), deadline, err);
 	if (!status)
 		status = await_greeting(c, deadline, err);
 	if (status)
@@ -384,35 +409,27 @@ void *zen_client_map_shared(struct zen_client *client)
 
 	if (ask(client, &message, &answer, &ignored))
 		return NULL;
-	if (answer.fds == 1 && is_sealed(answer.fd[0]))
+	if (answer.nr_fds == 1 && is_sealed(answer.fds[0]))
 		memory = mmap(NULL, ZEN_SHARED_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
-			      answer.fd[0], 0);
+			      answer.fds[0], 0);
 	close_fds(&answer);
 	return memory == MAP_FAILED ? NULL : memory;
 }
 
-/* The instance's CPU may have gone offline since the survey. Any other of its domain names it too.
- */
+/* The instance's CPU may have gone offline since the survey. Then another names its domain. */
 static enum zen_status ask_about(struct zen_client *client, const struct zen_machine *machine,
 				 const struct zen_instance *instance, struct zen_message *message,
 				 struct answer *answer, struct zen_error *err)
 {
 	enum zen_status status;
+	int cpu = -1;
 
 	zen_append(message->instance.pmu, sizeof(message->instance.pmu), "%s", instance->pmu);
 	message->instance.type = instance->type;
 	message->instance.cpu = instance->cpu;
 	status = ask(client, message, answer, err);
-	for (int cpu = 0;
-	     status && answer->reply.outcome == ZEN_OFFLINE && cpu < machine->topology.cpus;
-	     cpu++) {
-		struct zen_error ignored;
-		int domain;
-
-		if (cpu == instance->cpu || !zen_topology_place(&machine->topology, cpu) ||
-		    zen_machine_domain(machine, instance->kind, cpu, &domain, &ignored) ||
-		    domain != instance->domain)
-			continue;
+	while (status && answer->reply.outcome == ZEN_OFFLINE &&
+	       (cpu = zen_perf_other_cpu(machine, instance, cpu)) >= 0) {
 		message->instance.cpu = cpu;
 		status = ask(client, message, answer, err);
 	}
@@ -437,22 +454,22 @@ enum zen_status zen_client_free_counters(struct zen_client *client,
 
 enum zen_status zen_client_open(struct zen_client *client, const struct zen_machine *machine,
 				const struct zen_instance *instance,
-				const struct zen_config *config, size_t count, int *fd,
+				const struct zen_config *configs, size_t nr, int *fds,
 				uint32_t *handle, struct zen_error *err)
 {
-	struct zen_message message = { .operation = ZEN_OP_OPEN, .count = (uint32_t)count };
+	struct zen_message message = { .operation = ZEN_OP_OPEN, .count = (uint32_t)nr };
 	enum zen_status status;
 	struct answer answer;
 
-	if (!count || count > ZEN_MESSAGE_CONFIGS)
+	if (!nr || nr > ZEN_MESSAGE_CONFIGS)
 		return zen_fail(err, ZEN_ESYSTEM, "a group has 1 to %d counters, not %zu",
-				ZEN_MESSAGE_CONFIGS, count);
-	memcpy(message.config, config, count * sizeof(*config));
+				ZEN_MESSAGE_CONFIGS, nr);
+	memcpy(message.configs, configs, nr * sizeof(*configs));
 	status = ask_about(client, machine, instance, &message, &answer, err);
 	if (status)
 		return status;
-	if (answer.fds == count) {
-		memcpy(fd, answer.fd, count * sizeof(*fd));
+	if (answer.nr_fds == nr) {
+		memcpy(fds, answer.fds, nr * sizeof(*fds));
 		*handle = answer.reply.value;
 		return ZEN_OK;
 	}
@@ -466,19 +483,18 @@ enum zen_status zen_client_open(struct zen_client *client, const struct zen_mach
 }
 
 /* Applies @operation to handles, in as many messages as that takes. Returns how many it did. */
-static size_t apply(struct zen_client *client, enum zen_operation operation, const uint32_t *handle,
-		    size_t count, struct zen_error *err)
+static size_t apply(struct zen_client *client, enum zen_operation operation,
+		    const uint32_t *handles, size_t nr, struct zen_error *err)
 {
 	size_t done = 0;
 
-	while (done < count) {
-		size_t part =
-			count - done < ZEN_MESSAGE_HANDLES ? count - done : ZEN_MESSAGE_HANDLES;
+	while (done < nr) {
+		size_t part = nr - done < ZEN_MESSAGE_HANDLES ? nr - done : ZEN_MESSAGE_HANDLES;
 		struct zen_message message = { .operation = (uint16_t)operation,
 					       .count = (uint32_t)part };
 		struct answer answer;
 
-		memcpy(message.handle, handle + done, part * sizeof(*handle));
+		memcpy(message.handles, handles + done, part * sizeof(*handles));
 		if (ask(client, &message, &answer, err))
 			break;
 		close_fds(&answer);
@@ -487,22 +503,22 @@ static size_t apply(struct zen_client *client, enum zen_operation operation, con
 	return done;
 }
 
-enum zen_status zen_client_enable(struct zen_client *client, const uint32_t *handle, size_t count,
+enum zen_status zen_client_enable(struct zen_client *client, const uint32_t *handles, size_t nr,
 				  struct zen_error *err)
 {
-	size_t done = apply(client, ZEN_OP_ENABLE, handle, count, err);
+	size_t done = apply(client, ZEN_OP_ENABLE, handles, nr, err);
 
-	if (done == count)
+	if (done == nr)
 		return ZEN_OK;
-	zen_client_disable(client, handle, done);
+	zen_client_disable(client, handles, done);
 	return err->status;
 }
 
-void zen_client_disable(struct zen_client *client, const uint32_t *handle, size_t count)
+void zen_client_disable(struct zen_client *client, const uint32_t *handles, size_t nr)
 {
 	struct zen_error ignored;
 
-	apply(client, ZEN_OP_DISABLE, handle, count, &ignored);
+	apply(client, ZEN_OP_DISABLE, handles, nr, &ignored);
 }
 
 void zen_client_release(struct zen_client *client, uint32_t handle)

@@ -10,7 +10,6 @@
 #ifndef ZEN_BACKEND_CLIENT_H
 #define ZEN_BACKEND_CLIENT_H
 
-#include "machine/machine.h"
 #include "backend/protocol.h"
 
 /* How long a call waits for its answer. */
@@ -51,22 +50,22 @@ enum zen_status zen_client_free_counters(struct zen_client *client,
 					 unsigned *count, struct zen_error *err);
 
 /*
- * Borrows this user's group of these @count configurations on @instance. Gives a close-on-exec
- * descriptor for each in @fd, the leader first, which are the caller's to close.
+ * Opens a handle on this user's group of these @nr configurations on @instance. Gives a
+ * close-on-exec descriptor for each in @fds, the leader first, which are the caller's to close.
  */
 enum zen_status zen_client_open(struct zen_client *client, const struct zen_machine *machine,
 				const struct zen_instance *instance,
-				const struct zen_config *config, size_t count, int *fd,
+				const struct zen_config *configs, size_t nr, int *fds,
 				uint32_t *handle, struct zen_error *err);
 
-/* Has the groups of any number of handles enabled, in that order; all or none. */
-enum zen_status zen_client_enable(struct zen_client *client, const uint32_t *handle, size_t count,
+/* Enables the groups of any number of handles, in that order; all or none. */
+enum zen_status zen_client_enable(struct zen_client *client, const uint32_t *handles, size_t nr,
 				  struct zen_error *err);
 
-/* A group is disabled when no client runs it. */
-void zen_client_disable(struct zen_client *client, const uint32_t *handle, size_t count);
+/* A group is disabled once no handle has it enabled. */
+void zen_client_disable(struct zen_client *client, const uint32_t *handles, size_t nr);
 
-/* Ends a handle, halting it if need be. */
+/* Disables a handle, and ends it. */
 void zen_client_release(struct zen_client *client, uint32_t handle);
 
 #endif

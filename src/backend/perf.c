@@ -30,41 +30,49 @@ int zen_perf_open(uint32_t type, const struct zen_config *config, int cpu, enum 
 	return fd < 0 ? -errno : (int)fd;
 }
 
-static void close_all(const int *fd, size_t count)
+void zen_perf_close(const int *fds, size_t nr)
 {
-	while (count)
-		close(fd[--count]);
+	while (nr)
+		close(fds[--nr]);
 }
 
-static int open_group_on(int *fd, const struct zen_instance *instance, int cpu,
-			 const struct zen_config *config, size_t count)
+int zen_perf_other_cpu(const struct zen_machine *machine, const struct zen_instance *instance,
+		       int after)
 {
-	for (size_t i = 0; i < count; i++) {
-		fd[i] = zen_perf_open(instance->type, &config[i], cpu,
-				      i ? ZEN_PERF_MEMBER : ZEN_PERF_LEADER, i ? fd[0] : -1);
-		if (fd[i] < 0) {
-			close_all(fd, i);
-			return fd[i];
-		}
-	}
-	return 0;
-}
-
-int zen_perf_open_group(int *fd, const struct zen_machine *machine,
-			const struct zen_instance *instance, const struct zen_config *config,
-			size_t count)
-{
-	int error = open_group_on(fd, instance, instance->cpu, config, count);
-
-	for (int cpu = 0; error == -ENODEV && cpu < machine->topology.cpus; cpu++) {
+	for (int cpu = after + 1; cpu < machine->topology.cpus; cpu++) {
 		struct zen_error ignored;
 		int domain;
 
 		if (cpu != instance->cpu && zen_topology_place(&machine->topology, cpu) &&
 		    !zen_machine_domain(machine, instance->kind, cpu, &domain, &ignored) &&
 		    domain == instance->domain)
-			error = open_group_on(fd, instance, cpu, config, count);
+			return cpu;
 	}
+	return -1;
+}
+
+static int open_group_on(int *fds, const struct zen_instance *instance, int cpu,
+			 const struct zen_config *configs, size_t nr)
+{
+	for (size_t i = 0; i < nr; i++) {
+		fds[i] = zen_perf_open(instance->type, &configs[i], cpu,
+				       i ? ZEN_PERF_MEMBER : ZEN_PERF_LEADER, i ? fds[0] : -1);
+		if (fds[i] < 0) {
+			zen_perf_close(fds, i);
+			return fds[i];
+		}
+	}
+	return 0;
+}
+
+int zen_perf_open_group(int *fds, const struct zen_machine *machine,
+			const struct zen_instance *instance, const struct zen_config *configs,
+			size_t nr)
+{
+	int error = open_group_on(fds, instance, instance->cpu, configs, nr), cpu = -1;
+
+	while (error == -ENODEV && (cpu = zen_perf_other_cpu(machine, instance, cpu)) >= 0)
+		error = open_group_on(fds, instance, cpu, configs, nr);
 	return error;
 }
 
@@ -81,24 +89,24 @@ bool zen_perf_has_idle_counter(const struct zen_instance *instance)
 	return ran;
 }
 
-/* A pinned counter displaces any that takes turns, but not one that was pinned before it. */
+/* A pinned counter displaces a multiplexed one, but not one that was pinned before it. */
 int zen_perf_free_counters(const struct zen_instance *instance, unsigned most)
 {
 	static const struct zen_config any_event;
 	unsigned opened = 0, placed = 0;
-	int fd[ZEN_MAX_COUNTERS], error = 0;
+	int fds[ZEN_MAX_COUNTERS] = { 0 }, error = 0;
 
 	while (placed == opened && opened < most && !error) {
 		struct zen_group_read reading;
 
-		fd[opened] = zen_perf_open(instance->type, &any_event, instance->cpu,
-					   ZEN_PERF_PINNED, -1);
-		if (fd[opened] < 0)
-			error = fd[opened];
+		fds[opened] = zen_perf_open(instance->type, &any_event, instance->cpu,
+					    ZEN_PERF_PINNED, -1);
+		if (fds[opened] < 0)
+			error = fds[opened];
 		else
-			placed += zen_perf_read(fd[opened++], &reading, 1);
+			placed += zen_perf_read(fds[opened++], &reading, 1);
 	}
-	close_all(fd, opened);
+	zen_perf_close(fds, opened);
 	return error ? error : (int)placed;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The perf system calls. */
+/* perf_event_open, and what is done with its descriptors. */
 #ifndef ZEN_BACKEND_PERF_H
 #define ZEN_BACKEND_PERF_H
 
@@ -16,11 +16,11 @@ enum zen_perf_role {
 
 /* What read() gives for a group's leader. */
 struct zen_group_read {
-	uint64_t count, enabled, running;
+	uint64_t nr, enabled, running;
 	uint64_t value[ZEN_MAX_COUNTERS];
 };
 
-/* For how many turns of the kernel's rotation a group is off the counters before it is starved. */
+/* A group that has not been scheduled for this many time slices is starved. */
 #define ZEN_STARVED_SLICES 32
 
 /* Memory-controller counters stick at 2^48 - 1, which a 47-bit driver shows as 2^47 - 1. */
@@ -34,23 +34,27 @@ int zen_perf_open(uint32_t type, const struct zen_config *config, int cpu, enum 
 		  int leader);
 
 /*
- * Opens a disabled group of @count counters on @instance, through another CPU of its domain if the
+ * Opens a disabled group of @nr counters on @instance, through another CPU of its domain if the
  * instance's has gone offline. Returns 0 and the descriptors, the leader first; or -errno with
  * nothing open.
  */
-int zen_perf_open_group(int *fd, const struct zen_machine *machine,
-			const struct zen_instance *instance, const struct zen_config *config,
-			size_t count);
+int zen_perf_open_group(int *fds, const struct zen_machine *machine,
+			const struct zen_instance *instance, const struct zen_config *configs,
+			size_t nr);
+
+void zen_perf_close(const int *fds, size_t nr);
+
+/* The next CPU above @after that can stand in for @instance's, or -1. Start with -1. */
+int zen_perf_other_cpu(const struct zen_machine *machine, const struct zen_instance *instance,
+		       int after);
 
 /*
- * How many of @instance's counters, up to @most, no other program has pinned; or -errno. It puts
- * all that takes turns off the counters for a moment, and another's probe looks like a program's
- * pin.
+ * How many of @instance's counters, up to @most, no other program has pinned; or -errno. It pins
+ * them for a moment, which displaces every multiplexed group, and misleads any other probe.
  */
 int zen_perf_free_counters(const struct zen_instance *instance, unsigned most);
 
-/* Whether a counter of @instance is unused now. Unlike that probe, it puts nobody off the counters.
- */
+/* Whether a counter of @instance is unused now. This displaces no group. */
 bool zen_perf_has_idle_counter(const struct zen_instance *instance);
 
 /* The number that the kernel gives no other counter until it reboots; 0 if @fd is no counter. */
@@ -59,10 +63,10 @@ uint64_t zen_perf_id(int fd);
 /* Enables or disables a group. Returns 0 or -errno. */
 int zen_perf_enable(int leader, bool on);
 
-/* Reads a group, and returns whether all @count members answered. Safe in a signal handler. */
-static inline bool zen_perf_read(int leader, struct zen_group_read *reading, size_t count)
+/* Reads a group, and returns whether all @nr members answered. Safe in a signal handler. */
+static inline bool zen_perf_read(int leader, struct zen_group_read *reading, size_t nr)
 {
-	size_t size = offsetof(struct zen_group_read, value) + count * sizeof(reading->value[0]);
+	size_t size = offsetof(struct zen_group_read, value) + nr * sizeof(reading->value[0]);
 
 	return read(leader, reading, size) == (ssize_t)size;
 }

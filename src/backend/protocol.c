@@ -11,17 +11,17 @@ size_t zen_message_size(const struct zen_message *message)
 	case ZEN_OP_SHARE:
 		return count ? 0 : offsetof(struct zen_message, instance);
 	case ZEN_OP_PROBE:
-		return count > 1 ? 0 : offsetof(struct zen_message, config);
+		return count > 1 ? 0 : offsetof(struct zen_message, configs);
 	case ZEN_OP_OPEN:
 		if (!count || count > ZEN_MESSAGE_CONFIGS)
 			return 0;
-		return offsetof(struct zen_message, config) + count * sizeof(message->config[0]);
+		return offsetof(struct zen_message, configs) + count * sizeof(message->configs[0]);
 	case ZEN_OP_ENABLE:
 	case ZEN_OP_DISABLE:
 	case ZEN_OP_RELEASE:
 		if (!count || count > ZEN_MESSAGE_HANDLES)
 			return 0;
-		return offsetof(struct zen_message, handle) + count * sizeof(message->handle[0]);
+		return offsetof(struct zen_message, handles) + count * sizeof(message->handles[0]);
 	default:
 		return 0;
 	}

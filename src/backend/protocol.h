@@ -18,6 +18,7 @@
 #define ZEN_PROTOCOL_VERSION 1
 
 #define ZEN_SERVICE_USER "papi-amd-uncore"
+#define ZEN_SERVICE_GROUP "perf_users" /* Linux's admin-guide/perf-security.rst */
 #define ZEN_SERVICE_DIR "/run/papi-amd-uncore"
 #define ZEN_SERVICE_SOCKET ZEN_SERVICE_DIR "/socket"
 
@@ -27,13 +28,14 @@
 #define ZEN_MESSAGE_CONFIGS 63
 #define ZEN_MESSAGE_HANDLES 256
 
-enum zen_operation {	    /* the message holds	the reply gives */
-	ZEN_OP_SHARE = 1,   /* nothing			the shared memory's descriptor */
-	ZEN_OP_PROBE = 2,   /* an instance			the number of its free counters */
-	ZEN_OP_OPEN = 3,    /* an instance, configurations	a handle, and a descriptor for each */
-	ZEN_OP_ENABLE = 4,  /* handles			nothing */
-	ZEN_OP_DISABLE = 5, /* handles			nothing */
-	ZEN_OP_RELEASE = 6, /* handles			nothing */
+/* What each message holds, and what its reply gives. */
+enum zen_operation {
+	ZEN_OP_SHARE = 1,   /* nothing; the shared memory's descriptor */
+	ZEN_OP_PROBE = 2,   /* an instance; the number of its free counters */
+	ZEN_OP_OPEN = 3,    /* an instance and configurations; a handle, and their descriptors */
+	ZEN_OP_ENABLE = 4,  /* handles; nothing */
+	ZEN_OP_DISABLE = 5, /* the same */
+	ZEN_OP_RELEASE = 6, /* the same */
 };
 
 struct zen_instance_name {
@@ -49,9 +51,9 @@ struct zen_message {
 	union {
 		struct {
 			struct zen_instance_name instance;
-			struct zen_config config[ZEN_MESSAGE_CONFIGS];
+			struct zen_config configs[ZEN_MESSAGE_CONFIGS];
 		};
-		uint32_t handle[ZEN_MESSAGE_HANDLES];
+		uint32_t handles[ZEN_MESSAGE_HANDLES];
 	};
 };
 

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "backend/protocol.h"
+
 static enum zen_status explain_denial(const struct zen_machine *machine, int error,
 				      struct zen_error *err)
 {
@@ -15,15 +17,15 @@ static enum zen_status explain_denial(const struct zen_machine *machine, int err
 	if (!zen_sysfs_text(&machine->fs, text, sizeof(text), err, ZEN_PARANOID))
 		level = strtol(text, NULL, 10);
 
-	/* Debian's and Ubuntu's levels above 2 do not honour CAP_PERFMON. */
+	/* Above 2, Debian's kernels and Ubuntu's older ones do not honour CAP_PERFMON. */
 	if (error == EACCES && level > 0)
-		return zen_fail(err, ZEN_EPERM,
-				"perf_event_paranoid is %ld; run: sudo sysctl "
-				"kernel.perf_event_paranoid=0 (at %ld, only %s can count), or have "
-				"the service papi_amd_uncored started",
-				level, level,
-				level > 2 ? "root or CAP_SYS_ADMIN"
-					  : "root, CAP_PERFMON or CAP_SYS_ADMIN");
+		return zen_fail(
+			err, ZEN_EPERM,
+			"perf_event_paranoid is %ld; ask the administrator to start the "
+			"service papi_amd_uncored and add you to the group " ZEN_SERVICE_GROUP
+			" (without it, only %s can count)",
+			level,
+			level > 2 ? "root or CAP_SYS_ADMIN" : "root, CAP_PERFMON or CAP_SYS_ADMIN");
 	return zen_fail(err, ZEN_EPERM,
 			"a container, seccomp filter or security module blocks perf_event_open "
 			"(%s); allow it, as with docker run --cap-add PERFMON",

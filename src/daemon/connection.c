@@ -17,45 +17,45 @@
 
 #include "base/clock.h"
 
-/* A turn ends at whichever comes first, as one request can switch hundreds of groups. */
+/* A batch ends at whichever comes first, as one request can enable hundreds of groups. */
 #define BATCH 16
-#define TURN_NS NS_PER_MS
+#define BATCH_NS NS_PER_MS
 
 struct zen_connection {
 	LIST_ENTRY(zen_connection) link;
 	int fd;
 	size_t unread;
 	bool ended;
-	struct zen_borrower borrower;
+	struct zen_session session;
 };
 
 /* Returns 0 or an errno. */
-static int send_reply(int socket, const struct zen_reply *reply, const int *fd, size_t fds)
+static int send_reply(int socket, const struct zen_reply *reply, const int *fds, size_t nr_fds)
 {
 	struct iovec data = { (void *)reply,
 			      offsetof(struct zen_reply, text) + strlen(reply->text) };
 	struct msghdr header = { .msg_iov = &data, .msg_iovlen = 1 };
 	union zen_rights rights = { .bytes = { 0 } };
 
-	if (fds) {
-		rights.header.cmsg_len = CMSG_LEN(fds * sizeof(*fd));
+	if (nr_fds) {
+		rights.header.cmsg_len = CMSG_LEN(nr_fds * sizeof(*fds));
 		rights.header.cmsg_level = SOL_SOCKET;
 		rights.header.cmsg_type = SCM_RIGHTS;
-		memcpy(rights.bytes + CMSG_LEN(0), fd, fds * sizeof(*fd));
+		memcpy(rights.bytes + CMSG_LEN(0), fds, nr_fds * sizeof(*fds));
 		header.msg_control = &rights;
-		header.msg_controllen = CMSG_SPACE(fds * sizeof(*fd));
+		header.msg_controllen = CMSG_SPACE(nr_fds * sizeof(*fds));
 	}
 	return sendmsg(socket, &header, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 ? errno : 0;
 }
 
-void zen_turn_away(int fd, const struct zen_reply *reply)
+void zen_connection_reject(int fd, const struct zen_reply *reply)
 {
 	send_reply(fd, reply, NULL, 0);
 	close(fd);
 }
 
 /* Whether all that it was sent has arrived. The kernel holds 1 byte while it wakes us to say so. */
-static bool settle(struct zen_connections *all, struct zen_connection *c)
+static bool all_received(struct zen_connections *all, struct zen_connection *c)
 {
 	int queued;
 
@@ -71,10 +71,10 @@ static void discard(struct zen_connections *all, struct zen_connection *c)
 	/* Closing alone would leave it in the epoll set while a forked child has a copy. */
 	epoll_ctl(all->epoll, EPOLL_CTL_DEL, c->fd, NULL);
 	close(c->fd);
-	zen_quota_give(&all->account.ledger->open, &all->account.open, 1);
+	zen_account_refund(&all->account, 1);
 	LIST_REMOVE(c, link);
 	free(c);
-	if (--all->count == 0)
+	if (--all->nr == 0)
 		zen_account_clear(&all->account);
 }
 
@@ -84,11 +84,11 @@ static void hang_up(struct zen_connections *all, struct zen_connection *c)
 
 	if (!c->ended) {
 		c->ended = true;
-		zen_borrower_leave(&c->borrower, true);
+		zen_session_close(&c->session, true);
 		shutdown(c->fd, SHUT_RDWR);
 		epoll_ctl(all->epoll, EPOLL_CTL_MOD, c->fd, &drained);
 	}
-	if (settle(all, c))
+	if (all_received(all, c))
 		discard(all, c);
 }
 
@@ -98,26 +98,26 @@ void zen_connections_add(struct zen_connections *all, int fd)
 	struct epoll_event event = { .events = EPOLLIN | EPOLLRDHUP };
 	struct zen_connection *c;
 
-	if (all->count == ZEN_USER_CONNECTIONS)
+	if (all->nr == ZEN_USER_CONNECTIONS)
 		zen_reply_set(&reply, ZEN_OVER_LIMIT,
 			      "a user may have %d connections; count in fewer processes",
 			      ZEN_USER_CONNECTIONS);
 	if (reply.outcome || !zen_account_charge(&all->account, 1, &reply)) {
-		zen_turn_away(fd, &reply);
+		zen_connection_reject(fd, &reply);
 		return;
 	}
 	event.data.ptr = c = calloc(1, sizeof(*c));
 	if (!c || epoll_ctl(all->epoll, EPOLL_CTL_ADD, fd, &event)) {
 		zen_reply_set(&reply, ZEN_FAILED, "it has no room: %s", strerror(errno));
-		zen_turn_away(fd, &reply);
-		zen_quota_give(&all->account.ledger->open, &all->account.open, 1);
+		zen_connection_reject(fd, &reply);
+		zen_account_refund(&all->account, 1);
 		free(c);
 		return;
 	}
 	c->fd = fd;
-	c->borrower.account = &all->account;
+	c->session.account = &all->account;
 	LIST_INSERT_HEAD(&all->list, c, link);
-	all->count++;
+	all->nr++;
 	if (send_reply(fd, &reply, NULL, 0))
 		discard(all, c);
 }
@@ -128,15 +128,15 @@ static int send_answer(struct zen_connections *all, struct zen_connection *c,
 {
 	int error;
 
-	if (answer->fds && !zen_quota_take(all->in_flight, &all->unread, answer->fds)) {
+	if (answer->nr_fds && !zen_quota_take(all->in_flight, &all->unread, answer->nr_fds)) {
 		all->ran_short = true;
 		return ETOOMANYREFS;
 	}
-	error = send_reply(c->fd, &answer->reply, answer->fd, answer->fds);
+	error = send_reply(c->fd, &answer->reply, answer->fds, answer->nr_fds);
 	if (error)
-		zen_quota_give(all->in_flight, &all->unread, answer->fds);
+		zen_quota_give(all->in_flight, &all->unread, answer->nr_fds);
 	else
-		c->unread += answer->fds;
+		c->unread += answer->nr_fds;
 	return error;
 }
 
@@ -150,16 +150,16 @@ static bool serve(struct zen_connections *all, struct zen_connection *c)
 
 	if (size < 0)
 		return errno == EAGAIN;
-	if (!settle(all, c))
+	if (!all_received(all, c))
 		zen_reply_set(&answer.reply, ZEN_MALFORMED,
 			      "the descriptors in its last reply have not been received");
 	else if (zen_message_check(&message, (size_t)size, &answer.reply))
-		zen_borrower_serve(&c->borrower, &message, &answer);
+		zen_session_serve(&c->session, &message, &answer);
 
 	error = send_answer(all, c, &answer);
 	if (error != ETOOMANYREFS)
 		return !error;
-	zen_borrower_undo(&c->borrower, &message, &answer);
+	zen_session_undo(&c->session, &message, &answer);
 	zen_reply_set(&answer.reply, ZEN_LATER,
 		      "too many of its descriptors have not been received, %zu of them by your "
 		      "processes; end any that are stopped",
@@ -167,10 +167,10 @@ static bool serve(struct zen_connections *all, struct zen_connection *c)
 	return !send_reply(c->fd, &answer.reply, NULL, 0);
 }
 
-/* One at a time, which keeps them in strict rotation however early the turn ends. */
+/* One at a time, which keeps them in strict round robin however early the batch ends. */
 unsigned zen_connections_work(struct zen_connections *all)
 {
-	uint64_t end = zen_now() + TURN_NS;
+	uint64_t end = zen_now() + BATCH_NS;
 	struct epoll_event event;
 	struct zen_connection *c;
 	unsigned done = 0;
@@ -183,9 +183,8 @@ unsigned zen_connections_work(struct zen_connections *all)
 			break;
 	}
 	/* Nothing tells us when a client receives, so we look when we have run short. */
-	if (all->ran_short)
-		LIST_FOREACH(c, &all->list, link)
-	settle(all, c);
+	for (c = LIST_FIRST(&all->list); all->ran_short && c; c = LIST_NEXT(c, link))
+		all_received(all, c);
 	all->ran_short = false;
 	return done;
 }
@@ -196,7 +195,7 @@ void zen_connections_close(struct zen_connections *all)
 
 	for (c = LIST_FIRST(&all->list); c; c = next) {
 		next = LIST_NEXT(c, link);
-		zen_borrower_leave(&c->borrower, false);
+		zen_session_close(&c->session, false);
 		discard(all, c);
 	}
 }

@@ -15,17 +15,17 @@ struct zen_connections {
 	size_t unread;		     /* this user's share of those */
 	bool ran_short;
 	int epoll; /* readable while one of them needs attention */
-	size_t count;
+	size_t nr;
 	LIST_HEAD(, zen_connection) list;
 };
 
 /* Sends @reply on a socket that was just accepted, and closes it. */
-void zen_turn_away(int fd, const struct zen_reply *reply);
+void zen_connection_reject(int fd, const struct zen_reply *reply);
 
-/* Greets a socket that was just accepted, or turns it away. */
+/* Greets a socket that was just accepted, or rejects it. */
 void zen_connections_add(struct zen_connections *all, int fd);
 
-/* Attends to a few of them, each in its turn, and returns how many. */
+/* Serves a batch of them, in round robin, and returns how many. */
 unsigned zen_connections_work(struct zen_connections *all);
 
 /* Closes them all, and disables nothing. */

@@ -14,128 +14,123 @@
 
 #include "backend/perf.h"
 
-#define LAG_NS (2 * NS_PER_MS)	       /* enough to doubt it */
+#define LAG_NS (2 * NS_PER_MS)	       /* of time_enabled behind our clock: enough to suspect it */
 #define STILL_NS (12 * NS_PER_MS)      /* longer than a kernel's clock stands between two ticks */
-#define FRESH_NS (100 * NS_PER_MS)     /* for so long, a crowd of ranks is spared a read each */
-#define LONGEST_WAIT_NS (2 * NS_PER_S) /* for a turn; a client asks again for twice as long */
+#define FRESH_NS (100 * NS_PER_MS)     /* so that many ranks do not cost a read each */
+#define LONGEST_WAIT_NS (2 * NS_PER_S) /* for a time slice; a client retries for twice as long */
 
-static void close_all(const int *fd, size_t count)
+struct zen_cached_group *zen_cached_group_new(const struct zen_instance *instance,
+					      const struct zen_config *configs, const int *fds,
+					      size_t nr, uint64_t slice_ns)
 {
-	while (count)
-		close(fd[--count]);
-}
+	struct zen_cached_group *group = calloc(1, sizeof(*group));
 
-struct zen_stock *zen_stock_new(const struct zen_instance *instance,
-				const struct zen_config *config, const int *fd, size_t count,
-				uint64_t slice_ns)
-{
-	struct zen_stock *stock = calloc(1, sizeof(*stock));
-
-	if (!stock) {
-		close_all(fd, count);
+	if (!group) {
+		zen_perf_close(fds, nr);
 		return NULL;
 	}
-	stock->instance = *instance;
-	stock->count = count;
-	memcpy(stock->config, config, count * sizeof(*config));
-	memcpy(stock->fd, fd, count * sizeof(*fd));
-	stock->seen_at = zen_now();
-	stock->starved_ns = ZEN_STARVED_SLICES * slice_ns;
-	if (stock->starved_ns > LONGEST_WAIT_NS)
-		stock->starved_ns = LONGEST_WAIT_NS;
-	return stock;
+	group->instance = *instance;
+	group->nr = nr;
+	memcpy(group->configs, configs, nr * sizeof(*configs));
+	memcpy(group->fds, fds, nr * sizeof(*fds));
+	group->seen_at = zen_now();
+	group->starved_ns = ZEN_STARVED_SLICES * slice_ns;
+	if (group->starved_ns > LONGEST_WAIT_NS)
+		group->starved_ns = LONGEST_WAIT_NS;
+	return group;
 }
 
-void zen_stock_delete(struct zen_stock *stock)
+void zen_cached_group_delete(struct zen_cached_group *group)
 {
-	close_all(stock->fd, stock->count);
-	free(stock);
+	zen_perf_close(group->fds, group->nr);
+	free(group);
 }
 
-bool zen_stock_is(const struct zen_stock *stock, const struct zen_instance *instance,
-		  const struct zen_config *config, size_t count)
+bool zen_cached_group_matches(const struct zen_cached_group *group,
+			      const struct zen_instance *instance, const struct zen_config *configs,
+			      size_t nr)
 {
-	return !stock->dead && stock->instance.type == instance->type &&
-	       stock->instance.cpu == instance->cpu &&
-	       strcmp(stock->instance.pmu, instance->pmu) == 0 && stock->count == count &&
-	       memcmp(stock->config, config, count * sizeof(*config)) == 0;
+	return !group->dead && group->instance.type == instance->type &&
+	       group->instance.cpu == instance->cpu &&
+	       strcmp(group->instance.pmu, instance->pmu) == 0 && group->nr == nr &&
+	       memcmp(group->configs, configs, nr * sizeof(*configs)) == 0;
 }
 
-static bool read_it(struct zen_stock *stock, struct zen_group_read *reading)
+static bool read_group(struct zen_cached_group *group, struct zen_group_read *reading)
 {
-	stock->dead |= !zen_perf_read(stock->fd[0], reading, stock->count);
-	for (size_t i = 0; !stock->dead && i < stock->count; i++)
-		stock->dead = stock->instance.kind == ZEN_UMC && zen_is_at_top(reading->value[i]);
-	return !stock->dead;
+	group->dead |= !zen_perf_read(group->fds[0], reading, group->nr);
+	for (size_t i = 0; !group->dead && i < group->nr; i++)
+		group->dead = group->instance.kind == ZEN_UMC && zen_is_at_top(reading->value[i]);
+	return !group->dead;
 }
 
-static void note(struct zen_stock *stock, const struct zen_group_read *reading)
+static void record_times(struct zen_cached_group *group, const struct zen_group_read *reading)
 {
-	if (reading->running != stock->seen_running)
-		stock->waits_since = reading->enabled;
-	stock->seen_enabled = reading->enabled;
-	stock->seen_running = reading->running;
-	stock->seen_at = zen_now();
+	if (reading->running != group->seen_running)
+		group->waits_since = reading->enabled;
+	group->seen_enabled = reading->enabled;
+	group->seen_running = reading->running;
+	group->seen_at = zen_now();
 }
 
-/* Reads it, and if it is enabled, compares its clock with ours. */
-static void look(struct zen_stock *stock, bool must_run)
+/* Reads the group, and if it is enabled, compares its time_enabled with our clock. */
+static void check_times(struct zen_cached_group *group, bool must_run)
 {
-	uint64_t elapsed = zen_now() - stock->seen_at;
+	uint64_t elapsed = zen_now() - group->seen_at;
 	struct zen_group_read reading;
 
-	if (!read_it(stock, &reading) || !stock->enabled)
+	if (!read_group(group, &reading) || !group->enabled)
 		return;
-	if (reading.enabled == stock->seen_enabled) {
-		stock->doubted |= elapsed > LAG_NS;
-		stock->dead = elapsed >= STILL_NS;
+	if (reading.enabled == group->seen_enabled) {
+		group->unverified |= elapsed > LAG_NS;
+		group->dead = elapsed >= STILL_NS;
 		return;
 	}
-	stock->doubted = elapsed > reading.enabled - stock->seen_enabled + LAG_NS ||
-			 (must_run && reading.running == stock->seen_running);
-	note(stock, &reading);
-	stock->dead = reading.enabled - stock->waits_since >= stock->starved_ns;
+	group->unverified = elapsed > reading.enabled - group->seen_enabled + LAG_NS ||
+			    (must_run && reading.running == group->seen_running);
+	record_times(group, &reading);
+	group->dead = reading.enabled - group->waits_since >= group->starved_ns;
 }
 
-static int set_enabled(struct zen_stock *stock, bool on)
+static int set_enabled(struct zen_cached_group *group, bool on)
 {
 	struct zen_group_read reading;
 	int error;
 
-	if (stock->enabled == on)
+	if (group->enabled == on)
 		return 0;
 	if (!on)
-		look(stock, false);
-	error = zen_perf_enable(stock->fd[0], on);
+		check_times(group, false);
+	error = zen_perf_enable(group->fds[0], on);
 	if (error) {
-		stock->dead = true;
+		group->dead = true;
 		return error;
 	}
-	stock->enabled = on;
-	stock->seen_at = zen_now();
-	/* Its clock will go on from here. A start for a runner needs no read: it has not moved. */
-	if (!stock->runners && read_it(stock, &reading))
-		note(stock, &reading);
-	stock->waits_since = stock->seen_enabled;
+	group->enabled = on;
+	group->seen_at = zen_now();
+	/* time_enabled will go on from here. When a handle enables it, it has not moved. */
+	if (!group->nr_enabled && read_group(group, &reading))
+		record_times(group, &reading);
+	group->waits_since = group->seen_enabled;
 	return 0;
 }
 
-int zen_stock_switch(struct zen_stock *stock)
+int zen_cached_group_sync(struct zen_cached_group *group)
 {
-	return set_enabled(stock, stock->runners > 0);
+	return set_enabled(group, group->nr_enabled > 0);
 }
 
-bool zen_stock_examine(struct zen_stock *stock)
+bool zen_cached_group_verify(struct zen_cached_group *group)
 {
-	if (!stock->doubted && zen_now() - stock->seen_at < FRESH_NS)
+	if (!group->unverified && zen_now() - group->seen_at < FRESH_NS)
 		return true;
-	if (!stock->enabled) {
-		stock->doubted = true;
-		set_enabled(stock, true);
+	if (!group->enabled) {
+		group->unverified = true;
+		set_enabled(group, true);
 	}
-	look(stock, !stock->runners);
-	if (stock->doubted && !stock->dead)
+	check_times(group, !group->nr_enabled);
+	if (group->unverified && !group->dead)
 		return false;
-	zen_stock_switch(stock);
+	zen_cached_group_sync(group);
 	return true;
 }

@@ -9,7 +9,7 @@
 #include "backend/perf.h"
 #include "events/encode.h"
 
-/* A probe puts everyone off the counters until the kernel's next turn, so all users share one. */
+/* A probe displaces every group until the next time slice, so all users share one. */
 #define PROBE_LASTS_NS (250 * NS_PER_MS)
 
 /* How often to look again at a PMU that is there but was of no use. */
@@ -149,9 +149,10 @@ const struct zen_instance *zen_hardware_find(struct zen_hardware *hardware,
 	return zen_hardware_recall(hardware, name, reply);
 }
 
-/* Which of @config, as a bit for each, @request has among its terms when it has no qualifier. */
-static uint64_t terms_among(struct zen_request *request, const struct zen_machine *machine,
-			    const struct zen_config *config, size_t count)
+/* Which of @configs, as a bit for each, @request has among its counters when it has no qualifier.
+ */
+static uint64_t counters_among(struct zen_request *request, const struct zen_machine *machine,
+			       const struct zen_config *configs, size_t nr)
 {
 	static const struct zen_given no_fields;
 	const struct zen_run *run = request->formula.run;
@@ -163,19 +164,20 @@ static uint64_t terms_among(struct zen_request *request, const struct zen_machin
 		return 0;
 	for (; run < request->formula.run + ZEN_MAX_RUNS; run++) {
 		for (unsigned nth = 0; nth < run->count; nth++) {
-			struct zen_config term = zen_encode(request, machine, run, nth);
+			struct zen_config counter = zen_encode(request, machine, run, nth);
 
-			for (size_t i = 0; i < count; i++)
-				found |= (uint64_t)(memcmp(&term, &config[i], sizeof(term)) == 0)
+			for (size_t i = 0; i < nr; i++)
+				found |= (uint64_t)(memcmp(&counter, &configs[i],
+							   sizeof(counter)) == 0)
 					 << i;
 		}
 	}
 	return found;
 }
 
-/* The first of @config that no named event of this machine uses on @kind, or NULL. */
+/* The first of @configs that no named event of this machine uses on @kind, or NULL. */
 static const struct zen_config *first_unnamed(const struct zen_machine *machine, enum zen_kind kind,
-					      const struct zen_config *config, size_t count)
+					      const struct zen_config *configs, size_t nr)
 {
 	enum zen_component component = kind == ZEN_L3 ? ZEN_AMD_L3 : ZEN_AMD_DF;
 	struct zen_request request = { 0 };
@@ -187,12 +189,12 @@ static const struct zen_config *first_unnamed(const struct zen_machine *machine,
 		for (unsigned i = 0; !request.event.raw && i < request.event.sources; i++) {
 			request.formula = request.event.source[i];
 			if (request.formula.kind == kind)
-				named |= terms_among(&request, machine, config, count);
+				named |= counters_among(&request, machine, configs, nr);
 		}
 	}
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < nr; i++)
 		if (!(named >> i & 1))
-			return &config[i];
+			return &configs[i];
 	return NULL;
 }
 
@@ -200,9 +202,7 @@ static bool explain(const struct zen_instance *instance, int error, struct zen_r
 {
 	if (error == EACCES || error == EPERM)
 		return zen_refuse(reply, ZEN_DENIED,
-				  "the kernel does not let it count (%s); it needs CAP_PERFMON, or "
-				  "CAP_SYS_ADMIN where perf_event_paranoid is above 2: see man "
-				  "papi_amd_uncored",
+				  "the kernel does not let it count (%s); " ZEN_NEEDS_CAPABILITY,
 				  strerror(error));
 	if (error == ENODEV)
 		return refuse_offline(reply, instance->pmu, instance->cpu);
@@ -211,7 +211,7 @@ static bool explain(const struct zen_instance *instance, int error, struct zen_r
 }
 
 bool zen_hardware_open(const struct zen_hardware *hardware, const struct zen_instance *instance,
-		       const struct zen_config *config, size_t count, int *fd,
+		       const struct zen_config *configs, size_t nr, int *fds,
 		       struct zen_reply *reply)
 {
 	const struct zen_machine *machine = hardware->machine;
@@ -219,20 +219,23 @@ bool zen_hardware_open(const struct zen_hardware *hardware, const struct zen_ins
 	const struct zen_config *unnamed;
 	int error;
 
-	/* Some kernels open a group that can never run, and it still takes others' turns. */
-	if (count > counters)
+	/* Some kernels open a group that can never run, and it still takes others' time slices. */
+	if (nr > counters)
 		return zen_refuse(reply, ZEN_OVER_LIMIT,
 				  "%s has %u counters, too few for a group of %zu", instance->pmu,
-				  counters, count);
-	unnamed = hardware->raw ? NULL : first_unnamed(machine, instance->kind, config, count);
+				  counters, nr);
+	unnamed = hardware->raw ? NULL : first_unnamed(machine, instance->kind, configs, nr);
 	if (unnamed)
 		return zen_refuse(reply, ZEN_DENIED,
-				  "it lends only named events, with no core filter, and %s's "
-				  "encoding %#" PRIx64 " is not one that it knows; have it started "
-				  "with --raw",
+				  "it serves only named events, with no core filter, and %s's "
+				  "encoding %#" PRIx64
+				  " is not one of those; ask the administrator to "
+				  "start it with --raw",
 				  instance->pmu, unnamed->word[0]);
-	error = -zen_perf_open_group(fd, machine, instance, config, count);
-	return !error || explain(instance, error, reply);
+	error = -zen_perf_open_group(fds, machine, instance, configs, nr);
+	if (error)
+		return explain(instance, error, reply);
+	return true;
 }
 
 bool zen_hardware_probe(struct zen_hardware *hardware, const struct zen_instance *instance,

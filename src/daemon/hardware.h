@@ -8,6 +8,10 @@
 
 #include "daemon/message.h"
 
+#define ZEN_NEEDS_CAPABILITY                                                                    \
+	"it needs CAP_PERFMON, or CAP_SYS_ADMIN where perf_event_paranoid is above 2: see man " \
+	"papi_amd_uncored"
+
 struct zen_last_probe;
 
 struct zen_hardware {
@@ -33,9 +37,9 @@ const struct zen_instance *zen_hardware_find(struct zen_hardware *hardware,
 					     const struct zen_instance_name *name,
 					     struct zen_reply *reply);
 
-/* Opens a disabled group on an instance that was just found, if the service may lend it. */
+/* Opens a disabled group on an instance that was just found, if its encodings are allowed. */
 bool zen_hardware_open(const struct zen_hardware *hardware, const struct zen_instance *instance,
-		       const struct zen_config *config, size_t count, int *fd,
+		       const struct zen_config *configs, size_t nr, int *fds,
 		       struct zen_reply *reply);
 
 /* Puts the number of an instance's free counters in @reply; with @any, whether one ever was. */

@@ -50,6 +50,6 @@ bool zen_message_check(const struct zen_message *message, size_t size, struct ze
 	if ((message->operation == ZEN_OP_PROBE || message->operation == ZEN_OP_OPEN) &&
 	    !is_uncore(&message->instance))
 		return zen_refuse(reply, ZEN_DENIED,
-				  "it lends counters of amd_l3, amd_df and amd_umc_N only");
+				  "it serves counters of amd_l3, amd_df and amd_umc_N only");
 	return true;
 }

@@ -43,8 +43,7 @@ static bool set_capabilities(uint64_t allowed, uint64_t effective)
 	return syscall(SYS_capset, &header, data) == 0;
 }
 
-/* The kernel checks a whole CPU's clock as it does an uncore counter, and needs no driver for it.
- */
+/* A whole CPU's clock needs the same permission as an uncore counter, and no driver. */
 bool zen_privilege_suffices(void)
 {
 	static const struct zen_config cpu_clock = { { PERF_COUNT_SW_CPU_CLOCK } };
@@ -80,7 +79,7 @@ enum zen_status zen_privilege_drop(const char **kept, struct zen_error *err)
 			"cannot change from root to another user (%s); start it as " ZEN_SERVICE_USER,
 			strerror(errno));
 
-	/* Debian's and Ubuntu's levels above 2, and Linux before 5.8, do not honour CAP_PERFMON. */
+	/* Linux before 5.8, and Debian's above level 2, do not honour CAP_PERFMON. */
 	if (held & SYS_ADMIN && set_capabilities(held, keep) && !zen_privilege_suffices())
 		keep = SYS_ADMIN;
 	if (!set_capabilities(keep, keep) || prctl(PR_SET_NO_NEW_PRIVS, 1UL, 0UL, 0UL, 0UL) ||

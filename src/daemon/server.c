@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Admits users, and has them take turns. Each user's connections are in an epoll set of their own
- * inside the server's, so a thousand of them get no more turns than another user's one, and a user
- * who is past the rate is simply not watched for a while.
+ * Admits users, and serves them in round robin. Each user's connections are in an epoll set of
+ * their own inside the server's, so a thousand of them get no more time than another user's one,
+ * and a user who is past the rate is not watched for a while.
  */
 #include "daemon/server.h"
 
@@ -25,7 +25,7 @@
 #endif
 
 #define BATCH 16
-#define SPARE_FDS 128 /* for a probe, sysfs, the server's owner, and a client to turn away */
+#define SPARE_FDS 128 /* for a probe, sysfs, the server's owner, and a client to reject */
 #define PAUSE_NS (2 * NS_PER_MS)
 #define REQUEST_NS (NS_PER_S / ZEN_USER_RATE)
 #define BURST_NS (ZEN_USER_BURST * REQUEST_NS)
@@ -40,7 +40,7 @@ struct user {
 
 struct zen_server {
 	struct zen_server_options options;
-	struct zen_ledger ledger;
+	struct zen_client_table table;
 	struct zen_quota in_flight;
 	int epoll, listener, timer;
 	bool timer_set;
@@ -151,7 +151,7 @@ static void delete_user(struct zen_server *server, struct user *user)
 		watch(server, EPOLL_CTL_DEL, user->connections.epoll, 0, NULL);
 		close(user->connections.epoll);
 	}
-	zen_quota_give(&server->ledger.open, &user->connections.account.open, 1);
+	zen_account_refund(&user->connections.account, 1);
 	free(user);
 }
 
@@ -169,7 +169,7 @@ static struct user *get_user(struct zen_server *server, uid_t uid, struct zen_re
 		return NULL;
 	}
 	user->uid = uid;
-	user->connections.account.ledger = &server->ledger;
+	user->connections.account.table = &server->table;
 	user->connections.account.shared = -1;
 	user->connections.in_flight = &server->in_flight;
 	if (!zen_account_charge(&user->connections.account, 1, reply)) {
@@ -193,7 +193,7 @@ static void forget_idle_users(struct zen_server *server)
 	uint64_t horizon = zen_now() + BURST_NS / 100;
 
 	for (struct user **link = &server->users, *user; (user = *link);) {
-		if (user->connections.count || user->paid_until > horizon) {
+		if (user->connections.nr || user->paid_until > horizon) {
 			link = &user->next;
 		} else {
 			*link = user->next;
@@ -216,44 +216,69 @@ static bool is_member(int fd, const struct ucred *peer, gid_t group)
 	return is;
 }
 
-static bool identify(const struct zen_server *server, int fd, struct ucred *peer,
-		     struct zen_reply *reply)
+static bool owns(uid_t user, const char *path)
 {
-	const struct zen_server_options *options = &server->options;
-	socklen_t size = sizeof(*peer);
+	struct stat st;
 
-	if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, peer, &size))
-		return zen_refuse(reply, ZEN_FAILED, "it cannot tell who you are: %s",
-				  strerror(errno));
-	if (options->audience == ZEN_SERVE_SELF && peer->uid != geteuid())
-		return zen_refuse(reply, ZEN_DENIED, "it serves only user %u", geteuid());
-	if (options->audience == ZEN_SERVE_GROUP && peer->uid != 0 &&
-	    !is_member(fd, peer, options->group))
-		return zen_refuse(reply, ZEN_DENIED,
-				  "it serves only members of group %u; ask to be added to it",
-				  options->group);
-	return true;
+	return path && !stat(path, &st) && st.st_uid == user;
 }
 
-static void admit(struct zen_server *server)
+static bool is_admitted(const struct zen_server_options *options, int fd, const struct ucred *peer,
+			struct zen_reply *reply)
+{
+	if (options->audience == ZEN_SERVE_ALL)
+		return true;
+	if (options->audience == ZEN_SERVE_SELF) {
+		if (peer->uid == geteuid())
+			return true;
+		return zen_refuse(reply, ZEN_DENIED, "it serves only user %u", geteuid());
+	}
+	if (peer->uid == 0 || is_member(fd, peer, options->group) ||
+	    owns(peer->uid, options->owner_of))
+		return true;
+	if (options->group == ZEN_NO_GROUP)
+		return zen_refuse(reply, ZEN_DENIED,
+				  "it found no group %s; ask the administrator to make that group, "
+				  "add you to it and restart the service",
+				  options->group_name);
+	return zen_refuse(reply, ZEN_DENIED,
+			  "it serves only the group %s; ask the administrator to add you to it, "
+			  "and then log in again",
+			  options->group_name);
+}
+
+static void admit(struct zen_server *server, int fd)
+{
+	const struct zen_server_options *options = &server->options;
+	struct ucred peer = { .uid = (uid_t)-1 };
+	socklen_t size = sizeof(peer);
+	struct zen_reply reply = { 0 };
+	struct user *user = NULL;
+
+	if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size))
+		zen_reply_set(&reply, ZEN_FAILED, "it cannot tell who you are: %s",
+			      strerror(errno));
+	else if (is_admitted(options, fd, &peer, &reply))
+		user = get_user(server, peer.uid, &reply);
+	if (options->log)
+		options->log(peer.uid, peer.pid, user ? NULL : reply.text);
+	if (user)
+		zen_connections_add(&user->connections, fd);
+	else
+		zen_connection_reject(fd, &reply);
+}
+
+static void accept_clients(struct zen_server *server)
 {
 	for (int i = 0; i < BATCH; i++) {
 		int fd = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
-		struct zen_reply reply = { 0 };
-		struct user *user = NULL;
-		struct ucred peer;
 
 		if (fd < 0) {
 			if (errno != EAGAIN) /* the node is short of files or memory */
 				pause_fd(server, server->listener, &server->listener);
 			return;
 		}
-		if (identify(server, fd, &peer, &reply))
-			user = get_user(server, peer.uid, &reply);
-		if (user)
-			zen_connections_add(&user->connections, fd);
-		else
-			zen_turn_away(fd, &reply);
+		admit(server, fd);
 	}
 }
 
@@ -266,7 +291,7 @@ void zen_server_work(struct zen_server *server)
 		struct user *user = event[i].data.ptr;
 
 		if (event[i].data.ptr == &server->listener)
-			admit(server);
+			accept_clients(server);
 		else if (event[i].data.ptr == &server->timer)
 			resume(server);
 		else
@@ -290,9 +315,9 @@ enum zen_status zen_server_open(struct zen_server **server, int listener,
 	s->options = *options;
 	s->in_flight.left = files.rlim_cur > SPARE_FDS ? (size_t)files.rlim_cur - SPARE_FDS : 0;
 	s->in_flight.contested = options->audience != ZEN_SERVE_SELF;
-	s->ledger.open = s->in_flight;
-	s->ledger.hardware.root = options->root;
-	s->ledger.hardware.raw = options->raw;
+	s->table.open = s->in_flight;
+	s->table.hardware.root = options->root;
+	s->table.hardware.raw = options->raw;
 	s->listener = listener;
 	/* Descriptors that a client sends are dropped, but the last close of a file can be slow. */
 	setsockopt(listener, SOL_SOCKET, SO_PASSRIGHTS, &(int){ 0 }, sizeof(int));
@@ -303,7 +328,7 @@ enum zen_status zen_server_open(struct zen_server **server, int listener,
 	    watch(s, EPOLL_CTL_ADD, s->timer, EPOLLIN, &s->timer))
 		status = zen_fail(err, ZEN_ESYSTEM, "cannot wait for clients: %s", strerror(errno));
 	else
-		status = zen_hardware_survey(&s->ledger.hardware, err);
+		status = zen_hardware_survey(&s->table.hardware, err);
 	if (status)
 		zen_server_close(s);
 	else
@@ -322,7 +347,7 @@ void zen_server_close(struct zen_server *server)
 		server->users = user->next;
 		delete_user(server, user);
 	}
-	zen_hardware_close(&server->ledger.hardware);
+	zen_hardware_close(&server->table.hardware);
 	if (server->timer >= 0)
 		close(server->timer);
 	if (server->epoll >= 0)
@@ -340,6 +365,6 @@ size_t zen_server_clients(const struct zen_server *server)
 	size_t count = 0;
 
 	for (const struct user *user = server->users; user; user = user->next)
-		count += user->connections.count;
+		count += user->connections.nr;
 	return count;
 }

@@ -12,17 +12,28 @@
 
 #include "base/error.h"
 
+#define ZEN_NO_GROUP ((gid_t)-1)
+
 enum zen_audience {
 	ZEN_SERVE_SELF, /* this process's user */
 	ZEN_SERVE_GROUP,
 	ZEN_SERVE_ALL,
 };
 
+/* Its strings must outlast the server. */
 struct zen_server_options {
-	const char *root; /* as for zen_machine_open(); it must outlast the server */
-	bool raw;	  /* lend any encoding, and not only those of named events */
+	const char *root; /* as for zen_machine_open() */
+	bool raw;	  /* serve any encoding, and not only those of named events */
 	enum zen_audience audience;
-	gid_t group; /* for ZEN_SERVE_GROUP, which admits root too */
+
+	/* For ZEN_SERVE_GROUP, which admits root too. */
+	gid_t group;		/* or ZEN_NO_GROUP */
+	const char *group_name; /* for messages */
+	const char *owner_of;	/* a file whose owner at the time is admitted as well, or NULL */
+
+	/* Unless NULL, called for each process that connects. @refusal is NULL if it is admitted.
+	 */
+	void (*log)(uid_t user, pid_t process, const char *refusal);
 };
 
 struct zen_server;

@@ -101,7 +101,7 @@ static void ignore(int signal)
 }
 
 /* A profiler's signals must neither end the wait nor start it afresh. */
-TEST(a_hung_service_costs_one_wait_and_halts_nothing)
+TEST(a_hung_service_costs_one_wait_and_disables_nothing)
 {
 	struct itimerval often = { { 0, 10000 }, { 0, 10000 } }, never = { 0 };
 	struct zen_client *client;
@@ -110,9 +110,9 @@ TEST(a_hung_service_costs_one_wait_and_halts_nothing)
 	int fd;
 
 	serve("milan");
-	handle = borrow_misses(client = connect_client());
-	other = borrow_misses(client);
-	run(client, &handle);
+	handle = open_misses(client = connect_client());
+	other = open_misses(client);
+	enable(client, &handle);
 	fake_stop_child(server);
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = ignore }, NULL);
 	setitimer(ITIMER_REAL, &often, NULL);
@@ -142,7 +142,7 @@ TEST(a_service_that_has_stopped_fails_a_call_with_no_sigpipe)
 	serve("milan");
 	client = connect_client();
 	stop_server();
-	assert_int_equal(try_borrow(client, l3(0), L3_MISS, &handle), ZEN_ESYSTEM);
+	assert_int_equal(try_open(client, l3(0), L3_MISS, &handle), ZEN_ESYSTEM);
 	assert_contains(err.text, "has stopped");
 	zen_client_close(client);
 }
@@ -161,7 +161,7 @@ TEST(a_client_with_no_room_for_descriptors_returns_the_handle)
 	getrlimit(RLIMIT_NOFILE, &files);
 	none = (struct rlimit){ 3, files.rlim_max };
 	setrlimit(RLIMIT_NOFILE, &none);
-	status = try_borrow(client, l3(0), L3_MISS, &handle);
+	status = try_open(client, l3(0), L3_MISS, &handle);
 	setrlimit(RLIMIT_NOFILE, &files);
 	assert_int_equal(status, ZEN_ESYSTEM);
 	assert_contains(err.text, "ulimit -n");
@@ -170,14 +170,14 @@ TEST(a_client_with_no_room_for_descriptors_returns_the_handle)
 	zen_client_close(client);
 }
 
-TEST(a_run_of_many_handles_is_all_or_none)
+TEST(enabling_many_handles_is_all_or_none)
 {
 	uint32_t number[2 * ZEN_MESSAGE_HANDLES + 1];
 	struct zen_client *client;
 	struct handle handle;
 
 	serve("milan");
-	handle = borrow_misses(client = connect_client());
+	handle = open_misses(client = connect_client());
 	for (size_t i = 0; i < LENGTH(number); i++)
 		number[i] = handle.number;
 	number[LENGTH(number) - 1]++;
@@ -221,12 +221,12 @@ static void end_mock(struct zen_client *client)
 	wait(NULL);
 }
 
-static void assert_borrow_fails(struct zen_client *client, const char *cause)
+static void assert_open_fails(struct zen_client *client, const char *cause)
 {
 	size_t files = host_open_files(getpid());
 	struct handle handle;
 
-	assert_int_equal(try_borrow(client, l3(0), L3_MISS, &handle), ZEN_ESYSTEM);
+	assert_int_equal(try_open(client, l3(0), L3_MISS, &handle), ZEN_ESYSTEM);
 	assert_contains(err.text, cause);
 	assert_int_equal(host_open_files(getpid()), files);
 	end_mock(client);
@@ -240,8 +240,7 @@ TEST(a_newer_servers_refusal_is_shown_as_plain_text)
 	} reply = { 99, 0, "new\033[2J" };
 
 	memset(reply.text + strlen(reply.text), 'x', sizeof(reply.text) - strlen(reply.text));
-	assert_borrow_fails(connect_to_mock(7, &reply, sizeof(reply), STDOUT_FILENO),
-			    "refused: new");
+	assert_open_fails(connect_to_mock(7, &reply, sizeof(reply), STDOUT_FILENO), "refused: new");
 	assert_null(strchr(err.text, '\033'));
 }
 
@@ -249,8 +248,8 @@ TEST(a_garbled_answer_ends_the_connection)
 {
 	static const uint32_t done[2];
 
-	assert_borrow_fails(connect_to_mock(1, done, 7, STDOUT_FILENO), "makes no sense");
-	assert_borrow_fails(connect_to_mock(1, done, 8, -1), "makes no sense");
+	assert_open_fails(connect_to_mock(1, done, 7, STDOUT_FILENO), "makes no sense");
+	assert_open_fails(connect_to_mock(1, done, 8, -1), "makes no sense");
 }
 
 TEST(memory_that_could_shrink_is_not_mapped)
@@ -279,10 +278,10 @@ int client_tests(void)
 		SERVICE_TEST(an_absent_service_and_a_bad_path_are_told_apart),
 		SERVICE_TEST(a_socket_is_replaced_only_if_its_server_has_gone),
 		SERVICE_TEST(another_users_server_is_not_trusted),
-		SERVICE_TEST(a_hung_service_costs_one_wait_and_halts_nothing),
+		SERVICE_TEST(a_hung_service_costs_one_wait_and_disables_nothing),
 		SERVICE_TEST(a_service_that_has_stopped_fails_a_call_with_no_sigpipe),
 		SERVICE_TEST(a_client_with_no_room_for_descriptors_returns_the_handle),
-		SERVICE_TEST(a_run_of_many_handles_is_all_or_none),
+		SERVICE_TEST(enabling_many_handles_is_all_or_none),
 		SERVICE_TEST(a_newer_servers_refusal_is_shown_as_plain_text),
 		SERVICE_TEST(a_garbled_answer_ends_the_connection),
 		SERVICE_TEST(memory_that_could_shrink_is_not_mapped),

@@ -99,8 +99,8 @@ const struct zen_instance *l3(size_t instance)
 	return &machine->pmu[ZEN_L3].instance[instance];
 }
 
-enum zen_status try_borrow(struct zen_client *client, const struct zen_instance *instance,
-			   uint64_t config, struct handle *handle)
+enum zen_status try_open(struct zen_client *client, const struct zen_instance *instance,
+			 uint64_t config, struct handle *handle)
 {
 	enum zen_status status =
 		zen_client_open(client, machine, instance, &(struct zen_config){ { config } }, 1,
@@ -110,16 +110,16 @@ enum zen_status try_borrow(struct zen_client *client, const struct zen_instance 
 	return status;
 }
 
-struct handle borrow_misses(struct zen_client *client)
+struct handle open_misses(struct zen_client *client)
 {
 	struct handle handle;
 
-	if (!client || try_borrow(client, l3(0), L3_MISS, &handle))
+	if (!client || try_open(client, l3(0), L3_MISS, &handle))
 		stop_test("%s", err.text);
 	return handle;
 }
 
-void run(struct zen_client *client, const struct handle *handle)
+void enable(struct zen_client *client, const struct handle *handle)
 {
 	if (zen_client_enable(client, &handle->number, 1, &err))
 		stop_test("%s", err.text);
@@ -155,7 +155,7 @@ struct zen_message misses_message(void)
 				     .operation = ZEN_OP_OPEN,
 				     .count = 1,
 				     .instance = { "amd_l3", l3(0)->type, l3(0)->cpu },
-				     .config = { { { L3_MISS } } } };
+				     .configs = { { { L3_MISS } } } };
 }
 
 struct zen_message raw_group(unsigned number, unsigned size)
@@ -164,7 +164,7 @@ struct zen_message raw_group(unsigned number, unsigned size)
 
 	message.count = size;
 	for (unsigned i = 0; i < size; i++)
-		message.config[i].word[0] = number << 8 | 0x77;
+		message.configs[i].word[0] = number << 8 | 0x77;
 	return message;
 }
 
@@ -222,7 +222,7 @@ int main(void)
 	int failures;
 
 	host_raise_file_limit();
-	failures = lending_tests() + refusal_tests() + limit_tests() + client_tests();
+	failures = cache_tests() + refusal_tests() + limit_tests() + client_tests();
 	zen_machine_close(machine);
 	return failures != 0;
 }

@@ -37,7 +37,7 @@ void serve(const char *fixture);
 /* Skips the test unless this process can act as other users. */
 void need_users(void);
 
-/* A group of @size counters on the first L3 that only a raw server lends; one for each @number. */
+/* A group of @size counters on the first L3 that only a raw server opens; one for each @number. */
 struct zen_message raw_group(unsigned number, unsigned size);
 
 /* Through client.h. */
@@ -50,10 +50,10 @@ struct handle {
 struct zen_client *connect_client(void);
 struct zen_client *connect_client_as(uid_t user);
 const struct zen_instance *l3(size_t instance);
-enum zen_status try_borrow(struct zen_client *client, const struct zen_instance *instance,
-			   uint64_t config, struct handle *handle);
-struct handle borrow_misses(struct zen_client *client);
-void run(struct zen_client *client, const struct handle *handle);
+enum zen_status try_open(struct zen_client *client, const struct zen_instance *instance,
+			 uint64_t config, struct handle *handle);
+struct handle open_misses(struct zen_client *client);
+void enable(struct zen_client *client, const struct handle *handle);
 void close_handle(struct handle *handle);
 
 /* In bare messages. A reply's descriptors are closed, and counted in @fds unless that is NULL. */
@@ -73,7 +73,7 @@ void assert_reply(struct zen_reply reply, enum zen_outcome outcome, const char *
 			stop_test("never true: %s", #condition);
 void pause_briefly(void);
 
-int lending_tests(void);
+int cache_tests(void);
 int refusal_tests(void);
 int limit_tests(void);
 int client_tests(void);

@@ -17,14 +17,14 @@
 #define FILES 64
 #define HEAD 3
 
-static struct zen_ledger ledger = { .open = { FILES, true } };
+static struct zen_client_table table = { .open = { FILES, true } };
 static struct zen_account account[USERS];
-static struct zen_borrower borrower[CONNECTIONS];
+static struct zen_session session[CONNECTIONS];
 static unsigned long handles;
 
 static void report(void)
 {
-	fprintf(stderr, "loans: %lu\n", handles);
+	fprintf(stderr, "handles: %lu\n", handles);
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
@@ -34,20 +34,20 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 	(void)argc;
 	(void)argv;
 	fake_boot("genoa-4-channels");
-	ledger.hardware.root = getenv("PAPI_AMD_UNCORE_ROOT");
-	if (zen_hardware_survey(&ledger.hardware, &err))
+	table.hardware.root = getenv("PAPI_AMD_UNCORE_ROOT");
+	if (zen_hardware_survey(&table.hardware, &err))
 		abort();
 	for (size_t i = 0; i < CONNECTIONS; i++) {
-		account[i % USERS] = (struct zen_account){ .ledger = &ledger, .shared = -1 };
-		borrower[i].account = &account[i % USERS];
+		account[i % USERS] = (struct zen_account){ .table = &table, .shared = -1 };
+		session[i].account = &account[i % USERS];
 	}
 	return atexit(report);
 }
 
 static bool holds(const struct zen_account *user, int fd)
 {
-	for (size_t slot = 0; slot < user->stocks; slot++)
-		if (user->stock[slot] && user->stock[slot]->fd[0] == fd)
+	for (size_t slot = 0; slot < user->nr_groups; slot++)
+		if (user->groups[slot] && user->groups[slot]->fds[0] == fd)
 			return true;
 	return fd == user->shared;
 }
@@ -60,13 +60,13 @@ static void deliver(size_t from, const uint8_t *bytes, size_t size)
 	struct zen_answer answer = { 0 };
 
 	if (zen_message_check(message, size, &answer.reply))
-		zen_borrower_serve(&borrower[from], message, &answer);
+		zen_session_serve(&session[from], message, &answer);
 	assert((answer.reply.outcome == ZEN_DONE) == !*answer.reply.text);
-	if (answer.fds) {
-		assert(answer.reply.outcome == ZEN_DONE && answer.fds <= ZEN_MESSAGE_CONFIGS);
-		assert(holds(&account[from % USERS], *answer.fd));
-		assert(!holds(&account[(from + 1) % USERS], *answer.fd));
-		handles += answer.fd != &account[from % USERS].shared;
+	if (answer.nr_fds) {
+		assert(answer.reply.outcome == ZEN_DONE && answer.nr_fds <= ZEN_MESSAGE_CONFIGS);
+		assert(holds(&account[from % USERS], *answer.fds));
+		assert(!holds(&account[(from + 1) % USERS], *answer.fds));
+		handles += answer.fds != &account[from % USERS].shared;
 	}
 	free(message);
 }
@@ -77,16 +77,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		size_t length = data[1] | (size_t)data[2] << 8;
 
 		length = length < size - HEAD ? length : size - HEAD;
-		ledger.hardware.raw = data[0] & CONNECTIONS;
+		table.hardware.raw = data[0] & CONNECTIONS;
 		fake_advance(FAKE_MS << (data[0] >> 5));
 		deliver(data[0] % CONNECTIONS, data + HEAD, length);
 		data += HEAD + length;
 		size -= HEAD + length;
 	}
 	for (size_t i = 0; i < CONNECTIONS; i++)
-		zen_borrower_leave(&borrower[i], true);
+		zen_session_close(&session[i], true);
 	for (size_t i = 0; i < USERS; i++)
 		zen_account_clear(&account[i]);
-	assert(ledger.open.left == FILES && fake_stats().descriptors == 0);
+	assert(table.open.left == FILES && fake_stats().descriptors == 0);
 	return 0;
 }

@@ -22,11 +22,11 @@ static void end(int signal)
 /* Returns the mask that was in force. */
 static sigset_t hold_sigterm(void)
 {
-	sigset_t term, before;
+	sigset_t counter, before;
 
-	sigemptyset(&term);
-	sigaddset(&term, SIGTERM);
-	sigprocmask(SIG_BLOCK, &term, &before);
+	sigemptyset(&counter);
+	sigaddset(&counter, SIGTERM);
+	sigprocmask(SIG_BLOCK, &counter, &before);
 	return before;
 }
 

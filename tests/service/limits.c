@@ -27,9 +27,9 @@ static void close_all(const int *fd, size_t count)
 static void assert_is_served(uid_t user)
 {
 	struct zen_client *client = connect_client_as(user);
-	struct handle handle = borrow_misses(client);
+	struct handle handle = open_misses(client);
 
-	run(client, &handle);
+	enable(client, &handle);
 	close_handle(&handle);
 	zen_client_close(client);
 }
@@ -55,7 +55,7 @@ TEST(a_user_has_8192_connections)
 
 TEST(a_user_has_2048_groups_and_a_connection_2048_handles)
 {
-	struct zen_message give_back = { .version = 1, .operation = ZEN_OP_RELEASE, .count = 1 };
+	struct zen_message release = { .version = 1, .operation = ZEN_OP_RELEASE, .count = 1 };
 	struct zen_message old, new;
 	int first, second;
 
@@ -69,10 +69,10 @@ TEST(a_user_has_2048_groups_and_a_connection_2048_handles)
 		assert_reply(exchange(first, &old), ZEN_DONE, "");
 	}
 	new = raw_group(2048, 1);
-	assert_reply(exchange(first, &old), ZEN_OVER_LIMIT, "a process may have 2048 loans");
+	assert_reply(exchange(first, &old), ZEN_OVER_LIMIT, "a process may have 2048 handles");
 	assert_reply(exchange(second, &new), ZEN_OVER_LIMIT, "a user may have 2048 groups");
 	assert_reply(exchange(second, &old), ZEN_DONE, "");
-	assert_reply(exchange(first, &give_back), ZEN_DONE, "");
+	assert_reply(exchange(first, &release), ZEN_DONE, "");
 	assert_reply(exchange(first, &new), ZEN_DONE, "");
 	close(first);
 	close(second);
@@ -113,7 +113,7 @@ static void stall(int *fd, size_t count)
 }
 
 /* A refusal for want of room makes the server look at what has arrived since. */
-static bool lends_to(int fd)
+static bool gets_group(int fd)
 {
 	struct zen_message message = raw_group(0, 6);
 
@@ -146,7 +146,7 @@ TEST(descriptors_that_are_not_received_count_against_their_user_alone)
 
 	close_all(fd, STALLERS);
 	EVENTUALLY(host_open_files(server) == files);
-	EVENTUALLY(lends_to(prompt));
+	EVENTUALLY(gets_group(prompt));
 	close(prompt);
 }
 
@@ -158,10 +158,10 @@ TEST(descriptors_stop_counting_once_they_are_received)
 	start_server((struct zen_server_options){ .raw = true }, FEW_FILES);
 	prompt = connect_greeted();
 	stall(fd, STALLERS);
-	assert_false(lends_to(prompt));
+	assert_false(gets_group(prompt));
 	for (size_t i = 0; i < STALLERS; i++)
 		receive_reply(fd[i], NULL);
-	EVENTUALLY(lends_to(prompt));
+	EVENTUALLY(gets_group(prompt));
 	close_all(fd, STALLERS);
 	close(prompt);
 }
@@ -185,7 +185,7 @@ TEST(etoomanyrefs_only_puts_a_client_off)
 	assert_int_equal(host_open_files(server), files);
 	for (size_t i = 0; i < STALLERS; i++)
 		receive_reply(fd[i], NULL);
-	EVENTUALLY(lends_to(prompt));
+	EVENTUALLY(gets_group(prompt));
 	close_all(fd, STALLERS);
 	close(prompt);
 }
@@ -202,7 +202,7 @@ TEST(a_connection_has_one_replys_descriptors_in_flight)
 	message = misses_message();
 	send_message(fd, &message);
 	send_message(fd, &message);
-	for (int turn = 0; turn < 3; turn++) /* by when both have been answered */
+	for (int batch = 0; batch < 3; batch++) /* by when both have been answered */
 		exchange(other, &message);
 	assert_reply(receive_reply(fd, &fds), ZEN_DONE, "");
 	assert_int_equal(fds, 1);
@@ -220,11 +220,11 @@ TEST(a_client_that_floods_and_never_reads_is_dropped)
 	int fd;
 
 	serve("milan");
-	handle = borrow_misses(client = connect_client());
+	handle = open_misses(client = connect_client());
 	files = host_open_files(server);
 	fd = connect_greeted();
 	while (send(fd, "flood", 5, MSG_NOSIGNAL) > 0)
-		run(client, &handle);
+		enable(client, &handle);
 	assert_true(errno == EPIPE || errno == ECONNRESET);
 	EVENTUALLY(host_open_files(server) == files);
 	close(fd);
@@ -257,7 +257,7 @@ static void make_requests(const int *fd, const struct zen_message *message)
 	}
 }
 
-/* The first of the other user's visits ensures that this user's turn is over. */
+/* The first of the other user's visits ensures that this user's batch is over. */
 static void assert_is_slowed(int fd, const struct zen_message *message)
 {
 	assert_is_served(BOB);
@@ -269,30 +269,32 @@ static void assert_is_slowed(int fd, const struct zen_message *message)
 /* The fake clock stands still, so the allowance is exact. */
 TEST(past_the_rate_a_user_is_slowed_and_nobody_else)
 {
-	const struct zen_message halt = { .version = 1, .operation = ZEN_OP_DISABLE, .count = 1 };
+	const struct zen_message disable = { .version = 1,
+					     .operation = ZEN_OP_DISABLE,
+					     .count = 1 };
 	const struct timeval patience = { 60, 0 };
-	struct zen_message borrow;
+	struct zen_message open_it;
 	int fd[LANES], made = 0;
 
 	need_users();
 	serve("milan");
-	borrow = misses_message();
+	open_it = misses_message();
 	for (; made < LANES; made++) {
 		fd[made] = connect_greeted();
 		setsockopt(fd[made], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
-		assert_reply(exchange(fd[made], &borrow), ZEN_DONE, "");
+		assert_reply(exchange(fd[made], &open_it), ZEN_DONE, "");
 	}
 	for (; made + LANES * DEPTH <= 250000; made += LANES * DEPTH)
-		make_requests(fd, &halt);
+		make_requests(fd, &disable);
 	for (; made <= 250000; made++)
-		assert_reply(exchange(fd[0], &halt), ZEN_DONE, "");
+		assert_reply(exchange(fd[0], &disable), ZEN_DONE, "");
 
-	assert_is_slowed(fd[0], &halt);
+	assert_is_slowed(fd[0], &disable);
 
 	fake_advance(FAKE_S / 50000 * (LANES * DEPTH + 1));
 	assert_reply(receive_reply(fd[0], NULL), ZEN_DONE, "");
-	make_requests(fd, &halt);
-	assert_is_slowed(fd[0], &halt);
+	make_requests(fd, &disable);
+	assert_is_slowed(fd[0], &disable);
 	close_all(fd, LANES);
 }
 

@@ -10,7 +10,7 @@ if HAVE_CMOCKA
 check_PROGRAMS += %D%/service
 TESTS += %D%/service
 endif
-%C%_service_SOURCES = %D%/client.c %D%/common.c %D%/common.h %D%/lending.c %D%/limits.c \
+%C%_service_SOURCES = %D%/client.c %D%/common.c %D%/common.h %D%/groups.c %D%/limits.c \
 	%D%/refusals.c $(service_host_sources)
 %C%_service_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
 %C%_service_CFLAGS = $(AM_CFLAGS) $(ASAN_FLAGS)
@@ -25,7 +25,7 @@ check_PROGRAMS += %D%/greet %D%/linger %D%/spoil
 %C%_spoil_DEPENDENCIES = $(PAPI_BUILT)
 $(%C%_spoil_OBJECTS): $(PAPI_CONFIGURED)
 
-service_tests = %D%/daemon.test %D%/fuzz.test
+service_tests = %D%/daemon.test %D%/prolog.test %D%/fuzz.test
 TESTS += $(service_tests)
 EXTRA_DIST += $(service_tests) %D%/checks %D%/common.sh %D%/fuzz.c %D%/run-checks %D%/site.test
 

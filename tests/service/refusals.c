@@ -48,20 +48,20 @@ TEST(a_malformed_message_is_refused_with_its_cause)
 /* Byte for byte, as a client of any later release may still send them. */
 TEST(version_1_keeps_its_layout)
 {
-	uint32_t borrow[14] = { 0x00030001, 1, 0x5f646d61, 0x336c, 0, 0, 0, 0, L3_MISS };
-	const uint32_t run_it[] = { 0x00040001, 1, 0 };
+	uint32_t open_it[14] = { 0x00030001, 1, 0x5f646d61, 0x336c, 0, 0, 0, 0, L3_MISS };
+	const uint32_t enable_it[] = { 0x00040001, 1, 0 };
 	uint32_t reply[8];
 	int fd;
 
 	serve("milan");
 	fd = connect_bare();
-	borrow[6] = l3(0)->type;
+	open_it[6] = l3(0)->type;
 	assert_int_equal(recv(fd, reply, sizeof(reply), 0), 8);
 	assert_true(reply[0] == 0 && reply[1] >= 1);
-	send(fd, borrow, sizeof(borrow), 0);
+	send(fd, open_it, sizeof(open_it), 0);
 	assert_int_equal(recv(fd, reply, sizeof(reply), 0), 8);
 	assert_true(reply[0] == 0 && reply[1] == 0);
-	send(fd, run_it, sizeof(run_it), 0);
+	send(fd, enable_it, sizeof(enable_it), 0);
 	assert_int_equal(recv(fd, reply, sizeof(reply), 0), 8);
 	assert_int_equal(fake_stats().enabled_groups, 1);
 	close(fd);
@@ -75,15 +75,15 @@ TEST(a_connection_reaches_only_its_own_handles)
 	int fd;
 
 	serve("milan");
-	handle = borrow_misses(owner = connect_client());
-	run(owner, &handle);
+	handle = open_misses(owner = connect_client());
+	enable(owner, &handle);
 	fd = connect_greeted();
 	for (message.operation = ZEN_OP_ENABLE; message.operation <= ZEN_OP_RELEASE;
 	     message.operation++) {
-		message.handle[0] = handle.number;
-		assert_reply(exchange(fd, &message), ZEN_MALFORMED, "has no loan 0");
-		message.handle[0] = UINT32_MAX;
-		assert_reply(exchange(fd, &message), ZEN_MALFORMED, "has no loan 4294967295");
+		message.handles[0] = handle.number;
+		assert_reply(exchange(fd, &message), ZEN_MALFORMED, "has no handle 0");
+		message.handles[0] = UINT32_MAX;
+		assert_reply(exchange(fd, &message), ZEN_MALFORMED, "has no handle 4294967295");
 	}
 	assert_int_equal(fake_stats().enabled_groups, 1);
 	close(fd);
@@ -91,7 +91,7 @@ TEST(a_connection_reaches_only_its_own_handles)
 	zen_client_close(owner);
 }
 
-TEST(even_a_raw_server_lends_nothing_but_uncore_counters)
+TEST(even_a_raw_server_opens_nothing_but_uncore_counters)
 {
 	static const char names[][16] = {
 		"cpu",		"software", "tracepoint",  "",		 "amd_umc_",
@@ -159,7 +159,7 @@ TEST(other_encodings_and_core_filters_need_raw)
 		for (size_t i = 0; i < LENGTH(configs); i++) {
 			struct zen_message message = misses_message();
 
-			message.config[message.count++] = configs[i];
+			message.configs[message.count++] = configs[i];
 			assert_reply(exchange(fd, &message), raw ? ZEN_DONE : ZEN_DENIED,
 				     raw ? "" : "--raw");
 		}
@@ -179,7 +179,7 @@ TEST(a_server_without_privilege_says_what_it_needs)
 	client = connect_client();
 	files = host_open_files(server);
 	fake_refuse(FAKE_L3, EACCES);
-	assert_int_equal(try_borrow(client, l3(0), L3_MISS, &handle), ZEN_EPERM);
+	assert_int_equal(try_open(client, l3(0), L3_MISS, &handle), ZEN_EPERM);
 	assert_contains(err.text, "CAP_SYS_ADMIN where perf_event_paranoid is above 2");
 	assert_int_equal(host_open_files(server), files);
 	zen_client_close(client);
@@ -211,12 +211,15 @@ TEST(a_group_admits_its_members_and_root)
 {
 	need_users();
 	boot("milan");
-	start_server((struct zen_server_options){ .audience = ZEN_SERVE_GROUP, .group = 500 }, 0);
+	start_server((struct zen_server_options){ .audience = ZEN_SERVE_GROUP,
+						  .group = 500,
+						  .group_name = "hpc" },
+		     0);
 	assert_true(is_admitted(500, 7));
 	assert_true(is_admitted(7, 500));
 	assert_false(is_admitted(7, 0));
 	assert_int_equal(err.status, ZEN_EPERM);
-	assert_contains(err.text, "only members of group 500");
+	assert_contains(err.text, "only the group hpc; ask the administrator to add you");
 	zen_client_close(connect_client());
 }
 
@@ -248,7 +251,7 @@ int refusal_tests(void)
 		SERVICE_TEST(a_malformed_message_is_refused_with_its_cause),
 		SERVICE_TEST(version_1_keeps_its_layout),
 		SERVICE_TEST(a_connection_reaches_only_its_own_handles),
-		SERVICE_TEST(even_a_raw_server_lends_nothing_but_uncore_counters),
+		SERVICE_TEST(even_a_raw_server_opens_nothing_but_uncore_counters),
 		SERVICE_TEST(a_type_that_has_gone_to_another_pmu_is_not_opened),
 		SERVICE_TEST(other_encodings_and_core_filters_need_raw),
 		SERVICE_TEST(a_server_without_privilege_says_what_it_needs),

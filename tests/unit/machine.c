@@ -225,7 +225,8 @@ TEST(a_refused_trial_names_the_level_and_what_works_at_it)
 		const char *level, *cause, *works;
 	} expected[] = {
 		{ EACCES, "1", "perf_event_paranoid is 1", "CAP_PERFMON" },
-		{ EACCES, "2\n", "sudo sysctl kernel.perf_event_paranoid=0", "CAP_PERFMON" },
+		{ EACCES, "2\n", "papi_amd_uncored and add you to the group perf_users",
+		  "CAP_PERFMON" },
 		{ EACCES, "3", "perf_event_paranoid is 3", "only root or CAP_SYS_ADMIN" },
 		{ EACCES, "-1", "security module", "allow it" },
 		{ EPERM, "2", "seccomp", "--cap-add PERFMON" },

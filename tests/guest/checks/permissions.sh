@@ -14,8 +14,8 @@ chmod o+w "$model/inject"
 for level in "3 root or CAP_SYS_ADMIN" "2 root, CAP_PERFMON or CAP_SYS_ADMIN"; do
 	echo "${level%% *}" >$paranoid
 	disabled_reasons as_nobody
-	reason="perf_event_paranoid is ${level%% *}; run: sudo sysctl kernel.perf_event_paranoid=0"
-	reason+=" (at ${level%% *}, only ${level#* } can count), or have the service papi_amd_uncored started"
+	reason="perf_event_paranoid is ${level%% *}; ask the administrator to start the service"
+	reason+=" papi_amd_uncored and add you to the group perf_users (without it, only ${level#* } can count)"
 	is "at paranoid ${level%% *}, both components give the level and what works" \
 		"$l3_reason|$df_reason" "$reason|$reason"
 done

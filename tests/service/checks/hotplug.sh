@@ -10,7 +10,7 @@ set_online() {
 	done
 }
 
-start_service papi_amd_uncored
+start_service papi_amd_uncored --everyone
 
 # CPU 4 reads the L3 that it shares with CPU 5. The reads keep an estimate of the gap at 0.
 launch user "$alice" probe "$misses" start "inject l3 5 104 10" read "sleep 20" read pause read \
@@ -36,7 +36,7 @@ finish early
 contains "a start fails, naming the cause, while an L3 is offline" "$output" "domain has gone offline"
 set_online 1 6 7
 run as "$alice" probe "$misses:ccx=3" start "inject l3 7 104 2" stop
-is "once it is back, a new rank is not lent the group that froze" "$output" 2
+is "once it is back, a new rank is not given the group that froze" "$output" 2
 run as "$alice" probe "add amd_l3:::L3_ACCESSES:ccx=3" start "inject l3 7 ff04 6" stop
 is "nor one that was stopped at the time" "$output" 6
 finish idle

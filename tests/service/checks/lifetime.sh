@@ -8,7 +8,7 @@ counts() {
 	is "$1" "${output//$'\n'/|}" "$2"
 }
 
-start_service papi_amd_uncored
+start_service papi_amd_uncored --everyone
 run as "$alice" probe "$misses" start "inject l3 0 104 1" fork "inject l3 0 104 2" stop start \
 	"inject l3 0 104 4" stop
 is "a forked child that shuts PAPI down leaves its parent counting" "$(tail -n 2 <<<"$output")" $'3\n4'
@@ -36,7 +36,7 @@ until_paused stopped
 inject_misses 1
 stop_service
 inject_misses 10
-start_service papi_amd_uncored
+start_service papi_amd_uncored --everyone
 inject_misses 100
 finish running
 is "a set counts through a restart of the service, and starts again" "$output" "444|7"

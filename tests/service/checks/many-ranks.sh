@@ -3,7 +3,7 @@
 # Rome has eight channels a socket and four counters, so one rank measures each half of the time.
 
 dram="add amd_df:::DRAM_BYTES"
-start_service papi_amd_uncored
+start_service papi_amd_uncored --everyone
 dram_flows 1000000
 echo "$flows" >"$model/flow"
 

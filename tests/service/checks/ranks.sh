@@ -17,7 +17,7 @@ for level in "2 CAP_PERFMON 4000000000" "3 CAP_SYS_ADMIN 200000"; do
 	echo "$level" >"$paranoid"
 	refuses "paranoid $level: with no service, an ordinary user cannot count" L3_MISSES \
 		as "$alice" probe "$misses" start
-	start_service papi_amd_uncored
+	start_service papi_amd_uncored --everyone
 	printf -v bit %016x "0x$bit"
 	is "paranoid $level: the service keeps $capability alone" \
 		"$(status_of "$service" CapPrm CapEff) ${banner##* }" "CapPrm: $bit CapEff: $bit $capability"
@@ -32,7 +32,7 @@ for level in "2 CAP_PERFMON 4000000000" "3 CAP_SYS_ADMIN 200000"; do
 	inject_misses 1000
 	resume other
 	until_paused other
-	is "paranoid $level: another user resets and disables all that they were lent" "$output" \
+	is "paranoid $level: another user resets and disables all that they were given" "$output" \
 		"4 counters, from 4000 to 0"
 	inject_misses 200
 	resume ranks
@@ -48,7 +48,7 @@ for level in "2 CAP_PERFMON 4000000000" "3 CAP_SYS_ADMIN 200000"; do
 done
 
 start_service setpriv --reuid=900 --regid=900 --clear-groups --inh-caps=+perfmon \
-	--ambient-caps=+perfmon papi_amd_uncored --socket @weak
+	--ambient-caps=+perfmon papi_amd_uncored --everyone --socket @weak
 refuses "paranoid 3: a service with CAP_PERFMON tells the user what it needs" CAP_SYS_ADMIN \
 	as "$alice" env PAPI_AMD_UNCORE_SERVICE=@weak probe "$misses" start
 stop_service

@@ -2,7 +2,9 @@
 # shellcheck shell=bash disable=SC2154 # run-checks and common.sh set the variables
 # The installed units under systemd itself, as the first process of a PID namespace.
 
-units=/run/systemd/system
+units=/run/systemd/system socket=/run/papi-amd-uncore/socket
+# Alice's own group is perf_users.
+echo "perf_users:x:$alice:" >>/etc/group
 mkdir -p $units/papi-amd-uncore.{service,socket}.d
 cp "$PAPI_PREFIX"/lib/systemd/system/* $units
 # The unit hides /home and /tmp, where the build may be.
@@ -14,7 +16,7 @@ unshare --pid --fork --kill-child --mount-proc env container=test \
 	SYSTEMD_UNIT_PATH=$units /lib/systemd/systemd --system --unit=papi-amd-uncore.socket \
 	--log-target=kmsg &
 outer=$!
-await test -S /run/papi-amd-uncore/socket || bail_out "systemd does not start: $(dmesg | tail -n 20)"
+await test -S $socket || bail_out "systemd does not start: $(dmesg | tail -n 20)"
 read -r init <"/proc/$outer/task/$outer/children"
 
 systemctl() {
@@ -36,7 +38,11 @@ confined() {
 		"CapPrm: $bit CapBnd: $bit CapAmb: $(printf %016x 0) NoNewPrivs: 1 Seccomp: 2"
 }
 
-counts "an ordinary user's first count starts the service"
+is "the socket is open to perf_users alone" "$(stat -c '%a %U %G' $socket)" "660 root perf_users"
+refuses "another user is told what to ask for" "open only to the group perf_users; ask the admin" \
+	as "$bob" probe "$misses" start
+is "and has not started the service" "$(systemctl is-active papi-amd-uncore.service)" inactive
+counts "a member's first count starts the service"
 confined "which is confined, with CAP_PERFMON" 4000000000
 check "and is not root" test "$(stat -c %u "/proc/$service")" -ne 0
 
@@ -52,16 +58,24 @@ systemctl restart papi-amd-uncore.service
 inject_misses 10
 finish running
 is "a set counts through systemctl restart" "$output" 44
-counts "at paranoid 3, the drop-in lets it lend"
+counts "at paranoid 3, the drop-in lets it count"
 confined "with CAP_SYS_ADMIN alone" 200000
-refuses "OPTIONS reaches it" "only members of group $alice" as "$bob" probe "$misses" start
+chmod 666 $socket
+refuses "OPTIONS reaches it" "serves only the group $alice" as "$bob" probe "$misses" start
 
 cp "$PAPI_PREFIX/share/papi-amd-uncore/systemd/exclusive.conf" $units/papi-amd-uncore.socket.d
 systemctl daemon-reload
 systemctl restart papi-amd-uncore.socket
 refuses "exclusive.conf closes the socket" "exclusive jobs only" as "$alice" probe "$misses" start
 
+rm $units/papi-amd-uncore.service.d/options.conf
+systemctl daemon-reload
+systemctl restart papi-amd-uncore.service
+chown "$bob" $socket
+run as "$bob" probe "$misses" start "inject l3 2 104 7" stop
+is "one who is given the socket, as by Slurm's prolog, counts" "$output" 7
+
 systemctl stop papi-amd-uncore.{socket,service}
-check "stopping the units removes the socket" test ! -e /run/papi-amd-uncore/socket
+check "stopping the units removes the socket" test ! -e $socket
 kill -s KILL $outer
 wait $outer 2>/dev/null

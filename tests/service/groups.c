@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* What is lent, who shares it, and when it counts. */
+/* Which groups a client gets, who shares them, and when they count. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -20,8 +20,8 @@ TEST(a_users_processes_share_one_group)
 	serve("milan");
 	for (size_t i = 0; i < LENGTH(client); i++) {
 		client[i] = connect_client();
-		handle[i] = borrow_misses(client[i]);
-		run(client[i], &handle[i]);
+		handle[i] = open_misses(client[i]);
+		enable(client[i], &handle[i]);
 		assert_true(fcntl(handle[i].fd[0], F_GETFD) & FD_CLOEXEC);
 	}
 	assert_int_equal(fake_stats().opens, 1);
@@ -34,25 +34,25 @@ TEST(a_users_processes_share_one_group)
 	}
 }
 
-TEST(a_group_counts_while_any_client_runs_it)
+TEST(a_group_counts_while_any_client_has_it_enabled)
 {
 	struct zen_client *first, *second;
 	struct handle one, two;
 
 	serve("milan");
-	one = borrow_misses(first = connect_client());
-	two = borrow_misses(second = connect_client());
+	one = open_misses(first = connect_client());
+	two = open_misses(second = connect_client());
 	assert_int_equal(fake_stats().enabled_groups, 0);
-	run(first, &one);
-	run(first, &one);
-	run(second, &two);
+	enable(first, &one);
+	enable(first, &one);
+	enable(second, &two);
 	zen_client_disable(second, &two.number, 1);
 	zen_client_disable(second, &two.number, 1);
 	assert_int_equal(fake_stats().enabled_groups, 1);
 	zen_client_disable(first, &one.number, 1);
 	assert_int_equal(fake_stats().enabled_groups, 0);
 
-	run(first, &one);
+	enable(first, &one);
 	zen_client_release(first, one.number);
 	assert_int_equal(fake_stats().enabled_groups, 0);
 	close_handle(&one);
@@ -70,8 +70,8 @@ TEST(users_share_neither_groups_nor_memory)
 	need_users();
 	serve("milan");
 	for (size_t i = 0; i < 3; i++) {
-		handle[i] = borrow_misses(client[i] = connect_client_as(i < 2 ? ALICE : BOB));
-		run(client[i], &handle[i]);
+		handle[i] = open_misses(client[i] = connect_client_as(i < 2 ? ALICE : BOB));
+		enable(client[i], &handle[i]);
 		memory[i] = zen_client_map_shared(client[i]);
 		assert_non_null(memory[i]);
 	}
@@ -89,10 +89,10 @@ TEST(users_share_neither_groups_nor_memory)
 }
 
 /* Every event in the catalogue that @component can count, with @qualifier. Returns how many. */
-static unsigned borrow_catalogue(struct zen_client *client, enum zen_component component,
-				 const char *qualifier)
+static unsigned open_catalogue(struct zen_client *client, enum zen_component component,
+			       const char *qualifier)
 {
-	static struct zen_counter term[1024];
+	static struct zen_counter counter[1024];
 	struct zen_event event;
 	unsigned events = 0;
 
@@ -106,13 +106,13 @@ static unsigned borrow_catalogue(struct zen_client *client, enum zen_component c
 		if (event.raw || zen_request_parse(&request, machine, component, name, &err) ||
 		    zen_resolve_domains(&domains, &request, machine, NULL, &err))
 			continue;
-		for (size_t left = zen_resolve_counters(term, &request, machine, &domains);
+		for (size_t left = zen_resolve_counters(counter, &request, machine, &domains);
 		     left--;) {
 			uint32_t handle;
 			int fd;
 
-			if (zen_client_open(client, machine, term[left].instance,
-					    &term[left].config, 1, &fd, &handle, &err))
+			if (zen_client_open(client, machine, counter[left].instance,
+					    &counter[left].config, 1, &fd, &handle, &err))
 				stop_test("%s: %s", name, err.text);
 			close(fd);
 			zen_client_release(client, handle);
@@ -122,7 +122,7 @@ static unsigned borrow_catalogue(struct zen_client *client, enum zen_component c
 	return events;
 }
 
-TEST(every_named_event_is_lent_from_each_of_its_sources)
+TEST(every_named_event_is_served_from_each_of_its_sources)
 {
 	static const char *const fixtures[] = { "naples", "rome",  "milan", "genoa",
 						"turin",  "ryzen", "zen6" };
@@ -133,10 +133,10 @@ TEST(every_named_event_is_lent_from_each_of_its_sources)
 
 		serve(fixtures[i]);
 		client = connect_client();
-		events = borrow_catalogue(client, ZEN_AMD_L3, "") +
-			 borrow_catalogue(client, ZEN_AMD_DF, "") +
-			 borrow_catalogue(client, ZEN_AMD_DF, ":via=df") +
-			 borrow_catalogue(client, ZEN_AMD_DF, ":via=umc");
+		events = open_catalogue(client, ZEN_AMD_L3, "") +
+			 open_catalogue(client, ZEN_AMD_DF, "") +
+			 open_catalogue(client, ZEN_AMD_DF, ":via=df") +
+			 open_catalogue(client, ZEN_AMD_DF, ":via=umc");
 		assert_in_range(events, 4, 1000);
 		zen_client_close(client);
 		stop_server();
@@ -175,15 +175,15 @@ TEST(a_killed_client_stops_its_group_and_leaves_nothing)
 	pid_t child;
 
 	serve("milan");
-	handle = borrow_misses(client = connect_client());
+	handle = open_misses(client = connect_client());
 	files = host_open_files(server);
 	child = fork();
 	if (child == 0) {
 		struct zen_client *own = connect_client();
-		struct handle same = borrow_misses(own), other;
+		struct handle same = open_misses(own), other;
 
-		run(own, &same);
-		if (!try_borrow(own, l3(1), L3_MISS, &other))
+		enable(own, &same);
+		if (!try_open(own, l3(1), L3_MISS, &other))
 			raise(SIGSTOP);
 		_exit(1);
 	}
@@ -200,39 +200,39 @@ TEST(a_killed_client_stops_its_group_and_leaves_nothing)
 
 TEST(a_server_that_ends_disables_nothing)
 {
-	struct zen_client *runner, *idler;
+	struct zen_client *counting, *idle;
 	struct handle one, two;
 	unsigned long ioctls;
 
 	serve("milan");
-	two = borrow_misses(idler = connect_client());
-	one = borrow_misses(runner = connect_client());
-	run(runner, &one);
+	two = open_misses(idle = connect_client());
+	one = open_misses(counting = connect_client());
+	enable(counting, &one);
 	ioctls = fake_stats().ioctls;
 	stop_server();
 	assert_int_equal(fake_stats().ioctls, ioctls);
-	assert_false(zen_client_is_connected(runner));
+	assert_false(zen_client_is_connected(counting));
 	close_handle(&one);
 	close_handle(&two);
-	zen_client_close(runner);
-	zen_client_close(idler);
+	zen_client_close(counting);
+	zen_client_close(idle);
 }
 
-/* The second borrower gets a new group if @spoil has spoilt the first, and else the same. */
+/* The second handle gets a new group if @spoil has spoilt the first, and else the same. */
 static void assert_groups_after(void (*spoil)(void), bool running, unsigned long groups)
 {
 	struct zen_client *client;
 	struct handle one, two;
 
 	serve("milan");
-	one = borrow_misses(client = connect_client());
+	one = open_misses(client = connect_client());
 	if (running)
-		run(client, &one);
+		enable(client, &one);
 	fake_advance(FAKE_S);
 	if (spoil)
 		spoil();
 	fake_advance(FAKE_S);
-	two = borrow_misses(client);
+	two = open_misses(client);
 	assert_int_equal(fake_stats().opens, groups);
 	assert_int_equal(fake_stats().enabled_groups, running);
 	close_handle(&one);
@@ -246,7 +246,7 @@ static void freeze(void)
 	fake_freeze(FAKE_L3, 0);
 }
 
-TEST(a_group_that_has_frozen_is_not_lent_again)
+TEST(a_group_that_has_frozen_is_not_passed_again)
 {
 	for (int running = 0; running < 2; running++) {
 		assert_groups_after(NULL, running, 1);
@@ -254,7 +254,7 @@ TEST(a_group_that_has_frozen_is_not_lent_again)
 	}
 }
 
-TEST(a_group_is_kept_while_it_gets_turns_and_not_once_it_starves)
+TEST(a_group_is_kept_while_it_gets_time_slices_and_not_once_it_starves)
 {
 	struct zen_client *client;
 	struct handle handle[4];
@@ -262,27 +262,27 @@ TEST(a_group_is_kept_while_it_gets_turns_and_not_once_it_starves)
 	serve("milan");
 	for (int rival = 0; rival < 8; rival++)
 		fake_compete(FAKE_L3, 0, 6);
-	handle[0] = borrow_misses(client = connect_client());
+	handle[0] = open_misses(client = connect_client());
 	fake_advance(FAKE_S);
-	handle[1] = borrow_misses(client);
-	run(client, &handle[1]);
+	handle[1] = open_misses(client);
+	enable(client, &handle[1]);
 	fake_advance(FAKE_S);
-	handle[2] = borrow_misses(client);
+	handle[2] = open_misses(client);
 	zen_client_disable(client, &handle[1].number, 1);
 	assert_int_equal(fake_stats().opens, 1);
 
 	fake_pin(FAKE_L3, 0, 6);
-	run(client, &handle[1]);
+	enable(client, &handle[1]);
 	fake_advance(32 * FAKE_TURN);
 	zen_client_disable(client, &handle[1].number, 1);
-	handle[3] = borrow_misses(client);
+	handle[3] = open_misses(client);
 	assert_int_equal(fake_stats().opens, 2);
 	for (size_t i = 0; i < LENGTH(handle); i++)
 		close_handle(&handle[i]);
 	zen_client_close(client);
 }
 
-TEST(a_group_that_is_stuck_at_its_top_is_not_lent_again)
+TEST(a_group_that_is_stuck_at_its_top_is_not_passed_again)
 {
 	const uint64_t reads = 0x10a; /* perf's umc_cas_cmd.rd */
 	struct zen_client *client;
@@ -290,11 +290,11 @@ TEST(a_group_that_is_stuck_at_its_top_is_not_lent_again)
 
 	serve("genoa");
 	client = connect_client();
-	assert_int_equal(try_borrow(client, machine->pmu[ZEN_UMC].instance, reads, &one), ZEN_OK);
-	run(client, &one);
+	assert_int_equal(try_open(client, machine->pmu[ZEN_UMC].instance, reads, &one), ZEN_OK);
+	enable(client, &one);
 	fake_inject(FAKE_UMC, 0, reads, UINT64_C(1) << 48);
 	fake_advance(FAKE_S);
-	assert_int_equal(try_borrow(client, machine->pmu[ZEN_UMC].instance, reads, &two), ZEN_OK);
+	assert_int_equal(try_open(client, machine->pmu[ZEN_UMC].instance, reads, &two), ZEN_OK);
 	assert_int_equal(fake_stats().opens, 2);
 	close_handle(&one);
 	close_handle(&two);
@@ -334,14 +334,14 @@ TEST(an_instance_is_found_after_its_cpu_has_gone_offline)
 	fake_offline(0, true);
 	fixture_write(FIXTURE_CPU "online", "1-127\n");
 	fixture_write(FIXTURE_PMU "amd_l3/cpumask", "1,8\n");
-	handle = borrow_misses(client);
-	run(client, &handle);
+	handle = open_misses(client);
+	enable(client, &handle);
 	assert_int_equal(fake_programmed(FAKE_L3, 0, &programmed, 1), 1);
 	close_handle(&handle);
 
 	fixture_write(FIXTURE_CPU "online", "1-7\n");
 	fixture_write(FIXTURE_PMU "amd_l3/cpumask", "1\n");
-	assert_int_not_equal(try_borrow(client, l3(1), L3_MISS, &handle), ZEN_OK);
+	assert_int_not_equal(try_open(client, l3(1), L3_MISS, &handle), ZEN_OK);
 	assert_contains(err.text, "domain has gone offline");
 	zen_client_close(client);
 }
@@ -356,10 +356,10 @@ TEST(a_driver_that_is_loaded_later_is_found)
 	fixture_remove(FIXTURE_PMU "amd_l3/type");
 	start_server((struct zen_server_options){ 0 }, 0);
 	client = connect_client();
-	assert_int_not_equal(try_borrow(client, l3(0), L3_MISS, &handle), ZEN_OK);
+	assert_int_not_equal(try_open(client, l3(0), L3_MISS, &handle), ZEN_OK);
 	snprintf(err.text, sizeof(err.text), "%u\n", l3(0)->type);
 	fixture_write(FIXTURE_PMU "amd_l3/type", err.text);
-	handle = borrow_misses(client);
+	handle = open_misses(client);
 	close_handle(&handle);
 	zen_client_close(client);
 }
@@ -383,19 +383,19 @@ TEST(the_shared_memory_cannot_be_resized_or_sealed_further)
 	close(fd);
 }
 
-int lending_tests(void)
+int cache_tests(void)
 {
 	const struct CMUnitTest tests[] = {
 		SERVICE_TEST(a_users_processes_share_one_group),
-		SERVICE_TEST(a_group_counts_while_any_client_runs_it),
+		SERVICE_TEST(a_group_counts_while_any_client_has_it_enabled),
 		SERVICE_TEST(users_share_neither_groups_nor_memory),
-		SERVICE_TEST(every_named_event_is_lent_from_each_of_its_sources),
+		SERVICE_TEST(every_named_event_is_served_from_each_of_its_sources),
 		SERVICE_TEST(one_probe_tells_every_rank_what_a_monitor_has_left),
 		SERVICE_TEST(a_killed_client_stops_its_group_and_leaves_nothing),
 		SERVICE_TEST(a_server_that_ends_disables_nothing),
-		SERVICE_TEST(a_group_that_has_frozen_is_not_lent_again),
-		SERVICE_TEST(a_group_is_kept_while_it_gets_turns_and_not_once_it_starves),
-		SERVICE_TEST(a_group_that_is_stuck_at_its_top_is_not_lent_again),
+		SERVICE_TEST(a_group_that_has_frozen_is_not_passed_again),
+		SERVICE_TEST(a_group_is_kept_while_it_gets_time_slices_and_not_once_it_starves),
+		SERVICE_TEST(a_group_that_is_stuck_at_its_top_is_not_passed_again),
 		SERVICE_TEST(asking_whether_any_counter_is_free_pins_none),
 		SERVICE_TEST(an_instance_is_found_after_its_cpu_has_gone_offline),
 		SERVICE_TEST(a_driver_that_is_loaded_later_is_found),
