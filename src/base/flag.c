@@ -8,11 +8,14 @@ static const struct {
 	const char *name, *meaning;
 } flags[] = {
 	{ "estimated", "The events were multiplexed, so part of the figure is estimated." },
-	{ "low_share", "An event was on the counters for under a quarter of the time, so the figure is "
-"mostly estimated." },
-	{ "no_turn", "An event had no time slice that saw the traffic, so the figure is a guess, or "
-"is not given." },
-	{ "uneven", "Traffic is uneven over multiplexed DRAM channels, so short regions may be off." },
+	{ "low_share",
+	  "An event was on the counters for under a quarter of the time, so the figure is "
+	  "mostly estimated." },
+	{ "no_turn",
+	  "An event had no time slice that saw the traffic, so the figure is a guess, or "
+	  "is not given." },
+	{ "uneven",
+	  "Traffic is uneven over multiplexed DRAM channels, so short regions may be off." },
 	{ "frozen", "A counter stopped counting, so the figure is a guess or too low." },
 	{ "wrapped", "A counter overflowed or gave an impossible value." },
 	{ "unconfirmed", "Nobody has confirmed what the event counts on this processor." },
@@ -21,14 +24,21 @@ static const struct {
 	{ "not_counted", "An event was not counted, or not everywhere." },
 	{ "owner_missed", "The owners of :once counters did not count the traffic exactly once." },
 	{ "overlap", "Traffic from other phases of the job may be mixed in." },
-	{ "some_threads", "Some threads that worked were not counted, so the threads' own figures are too low." },
+	{ "some_threads",
+	  "Some threads that worked were not counted, so the threads' own figures are too low." },
 	{ "nodes_unknown", "Not all of the job's nodes are known." },
 	{ "other_traffic", "Other programs moved data on the node." },
 	{ "own_exceeds_node", "The job's threads read more than the node's counters saw." },
 	{ "over_peak", "The figure is above the measured peak." },
-	{ "missing", "A file is missing, damaged or of another run, and what it held is left out." },
+	{ "missing",
+	  "A file is missing, damaged or of another run, and what it held is left out." },
 	{ "cut", "The record ends early, and the figure covers only what was recorded." },
 	{ "failed", "A rank ended with a failure." },
+	{ "mismatched", "A region's end did not match its begin." },
+	{ "folded", "The figures of some regions or functions are in another row." },
+	{ "peak", "The peak may not be that of the job's nodes." },
+	{ "imbalance", "Traffic is spread unevenly over DRAM channels, or time over ranks." },
+	{ "hint", "Nothing is wrong. The note tells how to get more from the report." },
 };
 
 _Static_assert(ZEN_COUNT(flags) == ZEN_NR_FLAGS, "each flag has a row");

@@ -35,11 +35,18 @@ enum zen_flag {
 	ZEN_FLAG_MISSING = 1 << 17,
 	ZEN_FLAG_CUT = 1 << 18,
 	ZEN_FLAG_FAILED = 1 << 19,
+	ZEN_FLAG_MISMATCHED = 1 << 20,
+	ZEN_FLAG_FOLDED = 1 << 21,
+	ZEN_FLAG_PEAK = 1 << 22,
+
+	/* Nothing is wrong with the figure. */
+	ZEN_FLAG_IMBALANCE = 1 << 23,
+	ZEN_FLAG_HINT = 1 << 24,
 };
 
-#define ZEN_NR_FLAGS 20
+#define ZEN_NR_FLAGS 25
 
-#define zen_for_each_flag(flag, flags)                                      \
+#define zen_for_each_flag(flag, flags)                                     \
 	for (unsigned flag = 1; (flag) < 1u << ZEN_NR_FLAGS; (flag) <<= 1) \
 		if ((flags) & (flag))
 

@@ -4,6 +4,12 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
+#include "base/text.h"
+
+#define SHORTEST_INTERVAL_MS 10
+#define LONGEST_INTERVAL_MS 3600000 /* well within the time that a counter takes to wrap */
+
 static const struct command *current;
 
 int cli_run(const struct command *command, int argc, char **argv)
@@ -65,6 +71,17 @@ const char *cli_argument(int argc, char **argv, int most)
 	if (argc - optind > most)
 		cli_misuse("unexpected argument \"%.64s\"", argv[optind + most]);
 	return argv[optind];
+}
+
+uint64_t cli_interval(char *text)
+{
+	uint64_t ms;
+
+	if (!zen_parse_number(zen_trim(text), &ms) || ms < SHORTEST_INTERVAL_MS ||
+	    ms > LONGEST_INTERVAL_MS)
+		cli_misuse("-I takes a whole number of milliseconds from %d to %d, not \"%.32s\"",
+			   SHORTEST_INTERVAL_MS, LONGEST_INTERVAL_MS, text);
+	return ms * NS_PER_MS;
 }
 
 void cli_misuse(const char *format, ...)

@@ -4,6 +4,7 @@
 #define ZEN_CLI_CLI_H
 
 #include <getopt.h>
+#include <stdint.h>
 
 #include "util/util.h"
 
@@ -31,6 +32,9 @@ const char *cli_machine_option(int argc, char **argv);
 
 /* The argument after the options, or NULL if there is none. Exits if there are over @most. */
 const char *cli_argument(int argc, char **argv, int most);
+
+/* Reads -I's milliseconds between reads, and returns nanoseconds. Exits if they are wrong. */
+uint64_t cli_interval(char *text);
 
 /* Prints an error and the usage line, and exits. */
 _Noreturn void cli_misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));

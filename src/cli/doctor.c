@@ -12,6 +12,7 @@
 #include "aliases/lookup.h"
 #include "util/node.h"
 #include "cli/own.h"
+#include "counting/cause.h"
 #include "output/notes.h"
 
 #define MARGIN 13

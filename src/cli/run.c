@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "machine/root.h"
+#include "aliases/lookup.h"
 #include "cli/cli.h"
-#include "job/meter.h"
 #include "job/rank.h"
 #include "job/uncore.h"
 
@@ -62,7 +62,7 @@ static void read_options(struct settings *s, int argc, char **argv)
 		else if (option == 'e')
 			add_events(&s->wish, optarg);
 		else if (option == 'I')
-			s->wish.interval = meter_parse_interval(optarg);
+			s->wish.interval = cli_interval(optarg);
 		else if (*optarg && strcmp(optarg, "-") != 0)
 			s->directory = optarg;
 		else

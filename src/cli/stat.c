@@ -4,8 +4,10 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "aliases/lookup.h"
 #include "base/clock.h"
 #include "cli/cli.h"
 #include "job/child.h"
@@ -13,14 +15,14 @@
 #include "util/node.h"
 #include "output/csv.h"
 #include "output/json.h"
-#include "output/notes.h"
 #include "output/spool.h"
-#include "output/table.h"
+#include "output/view_stat.h"
 #include "util/terminal.h"
 
 #define MAX_EVENTS 256
 #define LIVE_NS (500 * NS_PER_MS)
-#define QUIET_NS (60 * NS_PER_S)   /* between reads that nobody sees */
+#define QUIET_NS NS_PER_S /* between reads that nobody sees; an unseen stop costs one such span */
+#define BACKED_UP_NS (60 * NS_PER_S)
 #define PATIENCE_NS (2 * NS_PER_S) /* with a slow reader, before a signal may end us again */
 
 enum format {
@@ -67,7 +69,7 @@ static void read_options(struct settings *s, int argc, char **argv)
 		if (option == 'e')
 			add_events(s, optarg);
 		else if (option == 'I')
-			s->interval = meter_parse_interval(optarg);
+			s->interval = cli_interval(optarg);
 		else if (option == 'o')
 			s->file = strcmp(optarg, "-") == 0 ? NULL : optarg;
 		else if (s->format == FORMAT_TEXT || s->format == (enum format)option)
@@ -80,26 +82,27 @@ static void read_options(struct settings *s, int argc, char **argv)
 }
 
 /* An event that the user named must be countable. Of the usual ones, any one will do. */
-static int check_rows(const struct settings *s, const struct meter *meter)
+static int check_events(const struct settings *s, const struct meter *meter)
 {
 	const char *told = "";
 	int status = EXIT_FINE;
 
-	for (size_t i = 0; s->usual && i < meter->rows; i++)
-		if (meter->row[i].request)
+	for (size_t i = 0; s->usual && i < s->events; i++)
+		if (!meter_fault(meter, i))
 			return EXIT_FINE;
-	for (size_t i = 0; i < meter->rows; i++) {
-		const struct zen_error *fault = &meter->row[i].all.fault;
-		bool mistyped = fault->status == ZEN_EUNKNOWN || fault->status == ZEN_EQUALIFIER;
+	for (size_t i = 0; i < s->events; i++) {
+		const struct zen_error *fault = meter_fault(meter, i);
 
-		if (meter->row[i].request)
+		if (!fault)
 			continue;
 		if (!s->usual)
 			pr_err("%.160s: %s", s->event[i], fault->text);
 		else if (strcmp(told, fault->text) != 0)
 			pr_err("%s", fault->text);
 		told = fault->text;
-		status = MAX(status, mistyped ? EXIT_USAGE : EXIT_NO);
+		if (fault->status == ZEN_EUNKNOWN || fault->status == ZEN_EQUALIFIER)
+			status = EXIT_USAGE;
+		status = MAX(status, EXIT_NO);
 	}
 	return status;
 }
@@ -113,40 +116,44 @@ static void tell_translations(const struct settings *s, const struct zen_machine
 			pr_err("%.160s: %s", s->event[i], remark);
 }
 
-/* Where the records go, and in what form. */
+/* Where the counts go, and in what form. */
 struct output {
 	enum format format;
 	struct spool *spool;
-	struct table table;
+	struct stat_view view;
+	bool begun;
 };
 
-static void open_output(struct output *out, const struct settings *s, const struct meter *meter,
-			int fd)
+static struct output open_output(const struct settings *s, int fd)
 {
-	*out = (struct output){ .format = s->format, .spool = spool_open(fd) };
-	table_open(&out->table, spool_stream(out->spool), fd, &meter->records[SPAN_TOTAL],
-		   s->usual);
-	if (out->format == FORMAT_CSV)
-		csv_print_heading(spool_stream(out->spool));
+	struct spool *spool = spool_open(fd);
+
+	return (struct output){
+		.format = s->format,
+		.spool = spool,
+		.view = { .stream = spool_stream(spool), .fd = fd, .usual = s->usual }
+	};
 }
 
-static void print(struct output *out, const struct records *records)
+static void print(struct output *out, const struct meter *meter, const struct profile *profile)
 {
+	const char *span = profile == meter->total ? "total" : "interval";
+
 	if (out->format == FORMAT_CSV)
-		csv_print_records(spool_stream(out->spool), records);
+		csv_write_span(out->view.stream, profile, span, !out->begun);
 	else if (out->format == FORMAT_JSON)
-		json_print_line(spool_stream(out->spool), json_of_records(records));
-	else if (records->span == SPAN_INTERVAL)
-		table_print_interval(&out->table, records);
+		json_write_span(out->view.stream, profile, span);
+	else if (profile == meter->total)
+		stat_print_totals(&out->view, profile);
 	else
-		table_print_totals(&out->table, records);
+		stat_print_interval(&out->view, profile);
+	out->begun = true;
 }
 
 /* Prints the totals and closes @out. Returns the errno of a write that failed, or 0. */
 static int end_output(struct output *out, const struct meter *meter, const struct child *child)
 {
-	print(out, &meter->records[SPAN_TOTAL]);
-	table_close(&out->table);
+	print(out, meter, meter->total);
 	if (!spool_drain(out->spool, PATIENCE_NS))
 		child_release_signals(child);
 	return spool_close(out->spool);
@@ -156,11 +163,10 @@ static int end_output(struct output *out, const struct meter *meter, const struc
 static void follow(const struct settings *s, struct meter *meter, struct output *out,
 		   struct child *child)
 {
-	const struct records *interval = &meter->records[SPAN_INTERVAL];
 	bool open_ended = !s->command && !s->interval;
 	bool live = open_ended && s->format == FORMAT_TEXT &&
-		    terminal_behind(NULL, out->table.fd).columns;
-	uint64_t period = live ? LIVE_NS : open_ended ? NS_PER_S : QUIET_NS;
+		    terminal_behind(NULL, out->view.fd).columns;
+	uint64_t period = live ? LIVE_NS : QUIET_NS;
 	bool more = true;
 
 	if (s->interval)
@@ -171,27 +177,27 @@ static void follow(const struct settings *s, struct meter *meter, struct output 
 		bool backed_up = spool_is_full(out->spool);
 
 		/* While the reader is far behind, intervals lengthen. None is dropped. */
-		more = child_wait_until(child, backed_up ? zen_now() + QUIET_NS
+		more = child_wait_until(child, backed_up ? zen_now() + BACKED_UP_NS
 							 : meter->began + (passed + 1) * period) &&
 		       (live || !open_ended);
 		meter_read(meter);
-		table_erase_live(&out->table);
-		if (s->interval)
-			print(out, interval);
+		stat_erase_live(&out->view);
+		if (s->interval && meter->interval->total->ns > 0)
+			print(out, meter, meter->interval);
 		if (live && more)
-			table_draw_live(&out->table, interval);
+			stat_draw_live(&out->view, meter->interval);
 		fflush(spool_stream(out->spool));
 		more = more && (s->command || !spool_error(out->spool));
 	}
 }
 
-static bool counted_any(const struct records *records)
+static bool counted_any(const struct meter *meter)
 {
-	for (const struct record *r = records->record; r < records->record + records->count; r++) {
-		if (!r->all.missing)
+	for (size_t i = 0; i < meter->nr_events; i++) {
+		if (!isnan(meter_count(meter->total, i)->value))
 			return true;
-		for (int socket = 0; r->socket && socket < records->sockets; socket++)
-			if (!r->socket[socket].missing)
+		for_each_row(socket, &meter->total->sockets)
+			if (!isnan(row_count(socket, NR_QUANTITIES + (int)i)->value))
 				return true;
 	}
 	return false;
@@ -207,18 +213,20 @@ static void rescue_totals(const struct settings *s, const struct meter *meter,
 	       s->command ? "; the totals follow here" : "");
 	if (!s->command)
 		return;
-	open_output(&out, s, meter, STDERR_FILENO);
+	out = open_output(s, STDERR_FILENO);
 	end_output(&out, meter, child);
 }
 
-/* CSV and JSON have only the names of the doubts, and their readers may not look. */
-static void tell_causes(const struct meter *meter)
+static void on_stop(bool stopped, uint64_t since, void *meter)
 {
-	struct terminal errors = terminal_of(stderr);
-	struct notes causes = { 0 };
+	meter_set_stopped(meter, stopped, since);
+}
 
-	notes_add_causes(&causes, &meter->records[SPAN_TOTAL]);
-	notes_flush(&causes, &errors, PLAIN, PROGRAM ":", (int)sizeof(PROGRAM ":"));
+static bool empty_file(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 && (!S_ISREG(status.st_mode) || ftruncate(fd, 0) == 0);
 }
 
 /* Closes @fd if it is a file's. Returns whether all went well, whatever the command's status. */
@@ -234,9 +242,13 @@ static bool measure(const struct settings *s, struct meter *meter, struct child 
 		return false;
 	}
 	child_prepare(child, s->command, &limit);
+	child->on_stop = on_stop;
+	child->arg = meter;
 	if (!child_start(child))
 		return false;
-	open_output(&out, s, meter, fd);
+	if (s->file && !empty_file(fd))
+		pr_err("cannot empty %s: %s", s->file, strerror(errno));
+	out = open_output(s, fd);
 	follow(s, meter, &out, child);
 	error = end_output(&out, meter, child);
 	if (s->file && close(fd) && !error)
@@ -244,21 +256,26 @@ static bool measure(const struct settings *s, struct meter *meter, struct child 
 	if (error)
 		rescue_totals(s, meter, child, error);
 	if (s->format != FORMAT_TEXT)
-		tell_causes(meter);
+		stat_warn(meter->total);
 
 	/* A reader that has had enough, as head has, is no failure. */
-	return (!error || error == EPIPE) &&
-	       (s->command || counted_any(&meter->records[SPAN_TOTAL]));
+	return (!error || error == EPIPE) && (s->command || counted_any(meter));
 }
 
+/* The file is opened first, to fail early; but it is left as it was unless the command runs. */
 static bool measure_into_file(const struct settings *s, struct meter *meter, struct child *child)
 {
-	int fd = s->file ? open(s->file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
-			 : STDOUT_FILENO;
+	bool is_new = s->file && access(s->file, F_OK) != 0, fine;
+	int fd = s->file ? open(s->file, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : STDOUT_FILENO;
 
-	if (fd < 0)
+	if (fd < 0) {
 		pr_err("cannot write %s: %s", s->file, strerror(errno));
-	return fd >= 0 && measure(s, meter, child, fd);
+		return false;
+	}
+	fine = measure(s, meter, child, fd);
+	if (is_new && meter->total->total->ns == 0)
+		unlink(s->file);
+	return fine;
 }
 
 static int run(int argc, char **argv)
@@ -277,7 +294,7 @@ static int run(int argc, char **argv)
 		s.events = usual_events(s.event, machine);
 	tell_translations(&s, machine);
 	meter = meter_new(machine, s.event, s.events);
-	status = check_rows(&s, meter);
+	status = check_events(&s, meter);
 	if (!status && !measure_into_file(&s, meter, &child))
 		status = EXIT_NO;
 	meter_delete(meter);

@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "cli/cli.h"
-#include "output/metric.h"
 #include "output/notes.h"
 
 #define BEAT_BYTES 64	/* what a channel's event stands for on the servers */
@@ -46,10 +45,10 @@ static void print_place(const struct terminal *out, const struct dram_check *che
 
 static void print_share(const struct terminal *out, const struct dram_check *check)
 {
-	char text[METRIC_TEXT] = "-";
+	char text[SHARE_TEXT] = "-";
 
 	if (!check->fault.status)
-		format_share(text, check->share);
+		share_text(text, check->share);
 	fprintf(out->stream, "%10s  ", text);
 }
 

@@ -3,105 +3,129 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "events/name.h"
-#include "events/resolve.h"
+#include "aliases/lookup.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "cli/cli.h"
+#include "events/describe.h"
+#include "events/name.h"
+#include "events/resolve.h"
+#include "util/util.h"
 
-#define SHORTEST_INTERVAL_MS 10
-#define LONGEST_INTERVAL_MS 3600000 /* well within the time that a counter takes to wrap */
 #define OUR_REMEDIES (ZEN_COUNT_FEWER | ZEN_USE_CHANNEL)  /* the others are for a job's ranks */
 #define OF_INTERVALS (unsigned)(ZEN_GUESSED | ZEN_UNEVEN) /* their sum is sound even so */
+
+/* A stop that began longer ago than this stopped us too. */
+#define UNSEEN_NS (20 * NS_PER_MS)
 
 static const char no_turn[] = "some or all of its counters had no time on the hardware; count "
 			      "fewer events or for longer, and see " PROGRAM " doctor";
 
-/*
- * The sockets' cells are cut from the node's request, so that all have its source. One that has
- * fewer channels than another may lack the request's.
- */
-static void split_by_socket(struct row *row, const struct meter *meter)
-{
-	row->socket = or_die(calloc((size_t)meter->sockets, sizeof(*row->socket)));
-	row->request = &row->all.request;
-	for (int socket = 0; socket < meter->sockets; socket++) {
-		struct cell *cell = &row->socket[socket];
-		struct zen_bitmap domains;
+/* One event in one scope. */
+struct cell {
+	struct zen_request request;
+	struct zen_error fault; /* why it is not counting */
+	bool used;		/* the event is split by socket */
+	bool counting;
+	struct zen_value skipped; /* while the command was stopped */
+	struct zen_value told;	  /* the total so far */
+};
 
-		cell->request = row->all.request;
-		cell->request.scope = ZEN_SCOPE_SOCKET;
-		cell->request.where = socket;
-		cell->counting = !zen_resolve_domains(&domains, &cell->request, meter->machine,
-						      NULL, &cell->fault);
-	}
+static struct cell *cells_of(const struct meter *meter, size_t index)
+{
+	return &meter->cells[index * (meter->nr_sockets + 1)];
 }
 
-/* A sum that the kernel's hiding of a domain rules out may still be had for another socket. */
-static void try_each_socket(struct row *row, const struct meter *meter, const char *name)
+/*
+ * A socket's cell is cut from the node's request, so that all have its source. A sum that the
+ * kernel's hiding of a domain rules out may still be had for another socket.
+ */
+static void make_socket_cell(struct cell *cell, const struct meter *meter, const char *name,
+			     const struct zen_request *of_node, int socket)
 {
-	row->socket = or_die(calloc((size_t)meter->sockets, sizeof(*row->socket)));
-	for (int socket = 0; socket < meter->sockets; socket++) {
-		struct cell *cell = &row->socket[socket];
-		char scoped[ZEN_MAX_TYPED + 32];
+	char scoped[ZEN_MAX_TYPED + 32];
+	struct zen_bitmap domains;
 
+	cell->used = true;
+	if (!of_node) {
 		snprintf(scoped, sizeof(scoped), "%s:socket=%d", name, socket);
 		cell->counting = !lookup(&cell->request, meter->machine, scoped, &cell->fault);
-		if (cell->counting)
-			row->request = &cell->request;
+		return;
 	}
+	cell->request = *of_node;
+	cell->request.scope = ZEN_SCOPE_SOCKET;
+	cell->request.where = socket;
+	cell->counting =
+		!zen_resolve_domains(&domains, &cell->request, meter->machine, NULL, &cell->fault);
 }
 
-static void make_row(struct row *row, const struct meter *meter, const char *name)
+/* Returns the request that describes the event, or NULL if no part of it can be counted. */
+static const struct zen_request *make_cells(struct cell *cells, const struct meter *meter,
+					    const char *name)
 {
-	struct zen_request *request = &row->all.request;
-	struct zen_error *fault = &row->all.fault;
-	enum zen_status status = lookup(request, meter->machine, name, fault);
+	struct cell *all = &cells[meter->nr_sockets];
+	enum zen_status status = lookup(&all->request, meter->machine, name, &all->fault);
+	const struct zen_request *counted = status ? NULL : &all->request;
 
-	if (request->once || request->measure != ZEN_MEASURE_COUNT) {
-		zen_error_set(fault, ZEN_EQUALIFIER,
+	if (all->request.once || all->request.measure != ZEN_MEASURE_COUNT) {
+		zen_error_set(&all->fault, ZEN_EQUALIFIER,
 			      ":once and :time are for PAPI; here the times come with each count");
-	} else if (!status && request->scope != ZEN_SCOPE_NODE) {
-		row->all.counting = true;
-		row->request = request;
-	} else if (meter->sockets && !status) {
-		split_by_socket(row, meter);
-	} else if (meter->sockets && status == ZEN_EABSENT) {
-		try_each_socket(row, meter, name);
+		return NULL;
 	}
-
-	if (*request->name)
-		full_name(row->name, request->event.component, request->name);
-	else
-		full_name(row->name, request->event.component, name);
+	all->counting = !status && all->request.scope != ZEN_SCOPE_NODE;
+	if (all->counting || (status && status != ZEN_EABSENT))
+		return counted;
+	for (size_t i = 0; i < meter->nr_sockets; i++) {
+		make_socket_cell(&cells[i], meter, name, status ? NULL : &all->request, (int)i);
+		if (!counted && cells[i].counting)
+			counted = &cells[i].request;
+	}
+	return meter->nr_sockets ? counted : NULL;
 }
 
-static struct record describe(const struct row *row, const struct meter *meter)
+static void describe(struct event *event, const struct zen_request *request,
+		     const struct zen_machine *machine)
 {
-	const struct zen_request *request = row->request;
-	struct record record = { .name = row->name, .label = bare_name(row->name) };
+	const char *why[ZEN_MAX_UNCONFIRMED];
+	size_t count = zen_request_unconfirmed(request, machine, why);
+	char lines[2048] = "";
 
-	if (row->socket)
-		record.socket = or_die(calloc((size_t)meter->sockets, sizeof(*record.socket)));
-	if (!request)
-		return record;
-	if (request->event.raw)
-		record.label = row->name;
-	record.source = zen_kind_name(request->formula.kind);
-	record.unit = zen_request_unit_id(request);
-	zen_request_unconfirmed(request, meter->machine, record.unconfirmed);
-	return record;
+	for (size_t i = 0; i < count; i++)
+		zen_append(lines, sizeof(lines), "%s%s", i ? "\n" : "", why[i]);
+	text_keep_first(&event->unconfirmed, lines);
+	text_keep_first(&event->unit, zen_request_unit(request));
+	event->source = zen_kind_name(request->formula.kind);
 }
 
-static struct records make_records(const struct meter *meter, enum span span)
+/* A portable event with no qualifier is also its quantity. */
+static void add_event(struct profile *profile, const char *name, const struct zen_request *request,
+		      const struct zen_machine *machine)
 {
-	struct records records = { .span = span, .sockets = meter->sockets, .count = meter->rows };
+	int index = profile_add_event(profile, name);
+	struct event *event = &profile->events[index];
+	int quantity;
 
-	records.record = or_die(calloc(records.count, sizeof(*records.record)));
-	for (size_t i = 0; i < records.count; i++)
-		records.record[i] = describe(&meter->row[i], meter);
-	return records;
+	event->counted = true;
+	if (!request || !request->event.raw)
+		event->label = bare_name(event->name);
+	quantity = profile_portable_event(profile, event->label);
+	if (quantity != NO_EVENT)
+		profile->events[quantity].counted = true;
+	if (request)
+		describe(event, request, machine);
+	if (request && quantity != NO_EVENT)
+		describe(&profile->events[quantity], request, machine);
+}
+
+static struct profile *new_profile(const struct meter *meter)
+{
+	struct profile *profile = profile_new(VIEW_SOCKET);
+
+	profile->total->start_ns = profile->total->ns = 0;
+	for (unsigned socket = 0; socket < meter->nr_sockets; socket++)
+		rows_append(&profile->sockets, row_numbered(ROW_SOCKET, NULL, socket));
+	return profile;
 }
 
 struct meter *meter_new(const struct zen_machine *machine, const char *const *name, size_t count)
@@ -109,145 +133,204 @@ struct meter *meter_new(const struct zen_machine *machine, const char *const *na
 	struct meter *meter = or_die(calloc(1, sizeof(*meter)));
 
 	meter->machine = machine;
-	meter->sockets = machine->topology.sockets;
-	meter->row = or_die(calloc(count, sizeof(*meter->row)));
-	meter->rows = count;
-	for (size_t i = 0; i < count; i++)
-		make_row(&meter->row[i], meter, name[i]);
-	for (enum span span = 0; span < SPANS; span++)
-		meter->records[span] = make_records(meter, span);
+	meter->nr_events = count;
+	meter->nr_sockets = (size_t)machine->topology.sockets;
+	meter->cells = or_die(calloc(count * (meter->nr_sockets + 1), sizeof(*meter->cells)));
+	meter->values = or_die(calloc(count * (meter->nr_sockets + 1), sizeof(*meter->values)));
+	meter->total = new_profile(meter);
+	meter->interval = new_profile(meter);
+	for (size_t i = 0; i < count; i++) {
+		const struct zen_request *counted = make_cells(cells_of(meter, i), meter, name[i]);
+		const struct zen_request *parsed = &cells_of(meter, i)[meter->nr_sockets].request;
+		char full[FULL_NAME_MAX];
+
+		full_name(full, parsed->event.component, *parsed->name ? parsed->name : name[i]);
+		add_event(meter->total, full, counted, machine);
+		add_event(meter->interval, full, counted, machine);
+	}
 	return meter;
 }
 
 void meter_delete(struct meter *meter)
 {
 	zen_set_delete(meter->set);
-	for (size_t i = 0; i < meter->rows; i++)
-		free(meter->row[i].socket);
-	for (struct records *r = meter->records; r < meter->records + SPANS; r++) {
-		for (size_t i = 0; i < r->count; i++)
-			free(r->record[i].socket);
-		free(r->record);
-	}
-	free(meter->row);
-	free(meter->value);
+	profile_free(meter->total);
+	profile_free(meter->interval);
+	free(meter->cells);
+	free(meter->values);
 	free(meter);
 }
 
-/* The set has a place for each cell, row after row, with the sum last. */
+const struct zen_error *meter_fault(const struct meter *meter, size_t index)
+{
+	if (meter->total->events[NR_QUANTITIES + index].source)
+		return NULL;
+	return &cells_of(meter, index)[meter->nr_sockets].fault;
+}
+
 static size_t count_cells(const struct meter *meter)
 {
-	return meter->rows * (size_t)(meter->sockets + 1);
-}
-
-static struct cell *cell_at(const struct meter *meter, size_t index)
-{
-	size_t sockets = (size_t)meter->sockets, column = index % (sockets + 1);
-	struct row *row = &meter->row[index / (sockets + 1)];
-
-	if (column == sockets)
-		return &row->all;
-	return row->socket ? &row->socket[column] : NULL;
-}
-
-static struct amount *amount_at(const struct meter *meter, size_t index, enum span span)
-{
-	size_t sockets = (size_t)meter->sockets, column = index % (sockets + 1);
-	struct record *record = &meter->records[span].record[index / (sockets + 1)];
-
-	return column == sockets ? &record->all : &record->socket[column];
+	return meter->nr_events * (meter->nr_sockets + 1);
 }
 
 enum zen_status meter_start(struct meter *meter, struct zen_error *err)
 {
-	size_t cells = count_cells(meter);
-	const struct zen_request **request = or_die(calloc(cells, sizeof(void *)));
+	const struct zen_request **requests = or_die(calloc(count_cells(meter), sizeof(void *)));
 	enum zen_status status;
 
-	for (size_t i = 0; i < cells; i++) {
-		const struct cell *cell = cell_at(meter, i);
-
-		if (cell && cell->counting)
-			request[i] = &cell->request;
-	}
-	meter->value = or_die(calloc(cells, sizeof(*meter->value)));
-	meter->set = or_die(zen_set_new(meter->machine, request, cells));
-	free(request);
+	for (size_t i = 0; i < count_cells(meter); i++)
+		if (meter->cells[i].counting)
+			requests[i] = &meter->cells[i].request;
+	meter->set = or_die(zen_set_new(meter->machine, requests, count_cells(meter)));
+	free(requests);
 	status = zen_set_start(meter->set, -1, err);
-	meter->began = zen_now();
+	meter->began = meter->read_at = zen_now();
 	return status;
 }
 
-static void update_cell(struct meter *meter, size_t index)
+static void read_set(struct meter *meter)
 {
-	const struct cell *cell = cell_at(meter, index);
-	const struct zen_value *now = &meter->value[index];
-	struct amount *interval = amount_at(meter, index, SPAN_INTERVAL);
-	struct amount *total = amount_at(meter, index, SPAN_TOTAL);
+	meter->read_at = zen_now();
+	zen_set_read_values(meter->set, meter->values);
+}
 
-	/* The interval in which a counter first runs takes the estimate for all the time before. */
-	*interval = (struct amount){ .value = now->count - total->value,
-				     .enabled = now->enabled - total->enabled,
-				     .running = now->running - total->running,
-				     .causes = now->recent_causes | (total->causes & ZEN_NO_TURN) };
-	*total = (struct amount){ .value = now->count,
-				  .enabled = now->enabled,
-				  .running = now->running,
-				  .causes = now->causes & ~OF_INTERVALS };
-	for (enum span span = 0; span < SPANS; span++) {
-		struct amount *amount = amount_at(meter, index, span);
+static struct zen_value less(struct zen_value value, const struct zen_value *part)
+{
+	value.count -= part->count;
+	value.low -= part->low;
+	value.high -= part->high;
+	value.enabled -= part->enabled;
+	value.running -= part->running;
+	return value;
+}
 
-		if (!cell->counting)
-			amount->missing = cell->fault.text;
-		else if (amount->causes & ZEN_NO_TURN || !amount->running)
-			amount->missing = no_turn;
+void meter_set_stopped(struct meter *meter, bool stopped, uint64_t since)
+{
+	uint64_t stopped_at = meter->read_at;
+
+	if (stopped == meter->stopped)
+		return;
+	meter->stopped = stopped;
+	if (stopped && zen_now() - since > UNSEEN_NS) {
+		meter->cut = true;
+	} else if (stopped) {
+		read_set(meter);
+	} else {
+		/* What has been counted must stay as it is: all the rest is skipped. */
+		for (size_t i = 0; i < count_cells(meter); i++)
+			meter->cells[i].skipped = less(meter->values[i], &meter->cells[i].skipped);
+		read_set(meter);
+		for (size_t i = 0; i < count_cells(meter); i++)
+			meter->cells[i].skipped = less(meter->values[i], &meter->cells[i].skipped);
+		meter->skipped_ns += meter->read_at - stopped_at;
 	}
 }
 
-static struct amount add_sockets(const struct amount *socket, int sockets)
+static struct count count_in(const struct cell *cell, struct zen_value value, unsigned causes)
 {
-	struct amount sum = { 0 };
+	struct count count = count_of((long double)value.count);
 
-	for (const struct amount *amount = socket; amount < socket + sockets; amount++) {
-		if (!sum.missing)
-			sum.missing = amount->missing;
-		if (__builtin_add_overflow(sum.value, amount->value, &sum.value)) {
-			sum.value = LLONG_MAX;
-			sum.causes |= ZEN_CAPPED;
-		}
-		sum.enabled += amount->enabled / sockets;
-		sum.running += amount->running / sockets;
-		sum.causes |= amount->causes;
+	count.low = (double)value.low;
+	count.high = (double)value.high;
+	count.enabled_ns = (double)value.enabled;
+	count.running_ns = (double)value.running;
+	count.rate = (double)value.count * (double)NS_PER_S / count.enabled_ns;
+	count.causes = causes;
+	if (!cell->counting)
+		count.missing = cell->fault.text;
+	else if (causes & ZEN_NO_TURN || !value.running)
+		count.missing = no_turn;
+	if (count.missing)
+		count_forget(&count, 0);
+	return count;
+}
+
+/* The interval in which a counter first runs takes the estimate for all the time before. */
+static void update_cell(struct meter *meter, struct cell *cell, struct count *total,
+			struct count *interval)
+{
+	struct zen_value now = less(meter->values[cell - meter->cells], &cell->skipped);
+
+	*total = count_in(cell, now, now.causes & ~OF_INTERVALS);
+	total->reasons = meter->cut ? REASON_CUT : 0;
+	*interval = count_in(cell, less(now, &cell->told),
+			     now.recent_causes | (cell->told.causes & ZEN_NO_TURN));
+	cell->told = now;
+}
+
+/* The times are means, as they are over a socket's counters. */
+static void add_sockets(struct profile *profile, int event)
+{
+	struct count sum = count_of(0);
+	double enabled = 0, running = 0, sockets = (double)profile->sockets.count;
+
+	sum.low = sum.high = 0;
+	for_each_row(socket, &profile->sockets) {
+		count_add(&sum, row_count(socket, event));
+		enabled += floor(row_count(socket, event)->enabled_ns / sockets);
+		running += floor(row_count(socket, event)->running_ns / sockets);
 	}
-	return sum;
+	if (sum.value > LLONG_MAX) {
+		sum.value = LLONG_MAX;
+		sum.causes |= ZEN_CAPPED;
+	}
+	sum.enabled_ns = enabled;
+	sum.running_ns = running;
+	sum.rate = (double)sum.value * (double)NS_PER_S / enabled;
+	*row_edit(profile->total, event) = sum;
+}
+
+static void update_event(struct meter *meter, size_t index)
+{
+	struct row *total = meter->total->sockets.first, *interval = meter->interval->sockets.first;
+	struct cell *cell = cells_of(meter, index);
+	int event = NR_QUANTITIES + (int)index;
+
+	if (!meter->nr_sockets || !cell->used) {
+		update_cell(meter, cell + meter->nr_sockets, row_edit(meter->total->total, event),
+			    row_edit(meter->interval->total, event));
+		return;
+	}
+	for (; total; total = total->next, interval = interval->next)
+		update_cell(meter, cell++, row_edit(total, event), row_edit(interval, event));
+	add_sockets(meter->total, event);
+	add_sockets(meter->interval, event);
+}
+
+static void fill_row(struct profile *profile, struct row *row)
+{
+	row->start_ns = profile->total->start_ns;
+	row->ns = profile->total->ns;
+	*row_edit(row, EVENT_DRAM) = no_count;
+	for (int event = NR_QUANTITIES; event < row->nr_counts; event++) {
+		int quantity = profile_portable_event(profile, profile->events[event].label);
+
+		if (quantity != NO_EVENT)
+			row->counts[quantity] = row->counts[event];
+	}
+	row_complete(profile, row);
+	profile->events[EVENT_DRAM].counted |= row->counts[EVENT_DRAM].counted;
+}
+
+static void fill_rows(const struct meter *meter, struct profile *profile)
+{
+	profile->remedies = zen_set_remedies(meter->set) & OUR_REMEDIES;
+	fill_row(profile, profile->total);
+	for_each_row(socket, &profile->sockets)
+		fill_row(profile, socket);
 }
 
 void meter_read(struct meter *meter)
 {
-	struct records *interval = &meter->records[SPAN_INTERVAL];
-	struct records *total = &meter->records[SPAN_TOTAL];
+	struct row *total = meter->total->total, *interval = meter->interval->total;
 
-	interval->start_ns = total->elapsed_ns;
-	total->elapsed_ns = zen_now() - meter->began;
-	interval->elapsed_ns = total->elapsed_ns - interval->start_ns;
-	zen_set_read_values(meter->set, meter->value);
-	interval->remedies = total->remedies = zen_set_remedies(meter->set) & OUR_REMEDIES;
-	for (size_t i = 0; i < count_cells(meter); i++)
-		if (cell_at(meter, i))
-			update_cell(meter, i);
-	for (struct records *r = meter->records; r < meter->records + SPANS; r++)
-		for (struct record *record = r->record; record < r->record + r->count; record++)
-			if (record->socket)
-				record->all = add_sockets(record->socket, meter->sockets);
-}
-
-uint64_t meter_parse_interval(char *text)
-{
-	uint64_t ms;
-
-	if (!zen_parse_number(zen_trim(text), &ms) || ms < SHORTEST_INTERVAL_MS ||
-	    ms > LONGEST_INTERVAL_MS)
-		cli_misuse("-I takes a whole number of milliseconds from %d to %d, not \"%.32s\"",
-			   SHORTEST_INTERVAL_MS, LONGEST_INTERVAL_MS, text);
-	return ms * NS_PER_MS;
+	if (!meter->stopped)
+		read_set(meter);
+	interval->start_ns = total->ns;
+	total->ns = (double)(meter->read_at - meter->began - meter->skipped_ns);
+	interval->ns = total->ns - interval->start_ns;
+	for (size_t i = 0; i < meter->nr_events; i++)
+		update_event(meter, i);
+	fill_rows(meter, meter->total);
+	fill_rows(meter, meter->interval);
 }

@@ -1,17 +1,16 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* CSV, with RFC 4180's quoting. */
+/* The members of json.h's objects as CSV, with RFC 4180's quoting. New columns go at the end. */
 #ifndef ZEN_OUTPUT_CSV_H
 #define ZEN_OUTPUT_CSV_H
 
 #include <stdio.h>
 
-#include "profile/record.h"
+#include "profile/compare.h"
 
-/* Writes @text as one field, with no comma before or after. NULL is the empty field. */
-void csv_text(FILE *stream, const char *text);
+/* report: a heading, and a line for each row of each run. */
+void csv_write_report(FILE *stream, const struct comparison *comparison);
 
-/* A line for each socket of each record, and one for it as a whole. docs/commands.md has the fields. */
-void csv_print_heading(FILE *stream);
-void csv_print_records(FILE *stream, const struct records *records);
+/* stat: a line for each socket of each event, and one for all; if @first, after a heading. */
+void csv_write_span(FILE *stream, const struct profile *profile, const char *span, bool first);
 
 #endif

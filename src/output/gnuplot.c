@@ -11,41 +11,54 @@
 
 #include "base/text.h"
 #include "util/util.h"
-#include "profile/input.h"
 
 #define FONT "Helvetica"
 #define SVG_PIXELS 96 /* to an inch */
 #define PNG_PIXELS 288
+#define MOST_SCRIPTS 100 /* left for one picture */
 
 #define ZERO_WIDTH_SPACE "\xe2\x80\x8b"
 
-static const char *const endings[PICTURES] = { ".svg", ".png", ".pdf", ".gp" };
+static const char *const endings[NR_PICTURES] = { ".svg", ".png", ".pdf", ".gp" };
 
 enum picture picture_of(const char *path)
 {
 	const char *ending = strrchr(path, '.');
 	enum picture picture = 0;
 
-	while (picture < PICTURES && !(ending && zen_same_word(ending, endings[picture])))
+	while (picture < NR_PICTURES && !(ending && zen_same_word(ending, endings[picture])))
 		picture++;
 	return picture;
 }
 
-/* Between double quotes, gnuplot would run what is in backquotes, and may expand a macro at @. */
+size_t text_banned(const char *text)
+{
+	if (strncmp(text, "\xef\xbf\xbe", 3) == 0 || strncmp(text, "\xef\xbf\xbf", 3) == 0)
+		return 3;
+	return (unsigned char)*text < ' ' || *text == 0x7f;
+}
+
+/*
+ * Between double quotes, gnuplot would run what is in backquotes, and may expand a macro at @. Its
+ * SVG passes "&#x" on as an entity, and "]]>" as it is, which XML forbids; so those are broken up.
+ */
 static void write_quoted(FILE *stream, const char *text, bool format)
 {
 	fputc('"', stream);
 	for (; *text; text++) {
+		size_t banned = text_banned(text);
+
 		if (strchr("\\`@", *text))
 			fprintf(stream, "\\%o", (unsigned)*text);
 		else if (*text == '"')
 			fputs("\\\"", stream);
 		else if (*text == '%' && format)
 			fputs("%%", stream);
-		else if (strncmp(text, "&#x", 3) == 0) /* its SVG would have this as an entity */
-			fputs("&" ZERO_WIDTH_SPACE, stream);
 		else
-			fputc((unsigned char)*text < ' ' || *text == 0x7f ? '?' : *text, stream);
+			fputc(banned ? '?' : *text, stream);
+		if (strncmp(text, "&#x", 3) == 0 || strncmp(text, "]]>", 3) == 0)
+			fputs(ZERO_WIDTH_SPACE, stream);
+		text += banned ? banned - 1 : 0;
 	}
 	fputc('"', stream);
 }
@@ -138,16 +151,14 @@ char *gnuplot_draw(const struct drawing *drawing, enum picture picture, size_t *
 	return bytes;
 }
 
-bool gnuplot_save(const struct drawing *drawing, enum picture picture, const char *path)
+/* Writes and closes the script @name, which draws @picture under @path's name. */
+static bool write_script(FILE *stream, const char *name, const struct drawing *drawing,
+			 enum picture picture, const char *path)
 {
-	const char *name = basename(path);
-	FILE *stream = file_create(path);
-	char *output;
-
-	if (!stream)
-		return false;
+	const char *base = basename(path);
 	/* Without the directory, a name that begins with | would be a command. */
-	output = text_new("./%.*s%s", (int)(strrchr(name, '.') - name), name, endings[picture]);
+	char *output = text_new("./%.*s%s", (int)(strrchr(base, '.') - base), base, endings[picture]);
+
 	fputs("# From " PROGRAM " report. Run it with gnuplot 5 or later; the data is here too.\n",
 	      stream);
 	write_terminal(stream, drawing, picture);
@@ -155,5 +166,50 @@ bool gnuplot_save(const struct drawing *drawing, enum picture picture, const cha
 	gnuplot_string(stream, output);
 	fprintf(stream, "\n%s", drawing->commands);
 	free(output);
-	return file_close(stream, path);
+	return file_close(stream, name);
+}
+
+char *gnuplot_leave(const struct drawing *drawing, const char *path)
+{
+	int stem = (int)(strrchr(path, '.') - path);
+	char *name = text_new("%.*s.gp", stem, path);
+	FILE *stream;
+
+	for (int i = 1; !(stream = fopen(name, "wxe")) && errno == EEXIST && i < MOST_SCRIPTS; i++) {
+		free(name);
+		name = text_new("%.*s.%d.gp", stem, path, i);
+	}
+	if (!stream)
+		pr_err("cannot write %s: %s", name, strerror(errno));
+	else if (write_script(stream, name, drawing, picture_of(path), path))
+		return name;
+	free(name);
+	return NULL;
+}
+
+bool gnuplot_write(const struct drawing *drawing, const char *path)
+{
+	enum picture picture = picture_of(path);
+	struct zen_error err;
+	char *bytes, *script;
+	FILE *stream;
+	size_t size;
+
+	if (picture == PICTURE_SCRIPT) {
+		stream = file_create(path);
+		return stream && write_script(stream, path, drawing, PICTURE_PDF, path);
+	}
+	bytes = gnuplot_draw(drawing, picture, &size, &err);
+	if (!bytes) {
+		script = gnuplot_leave(drawing, path);
+		pr_err("%s, so %s is not drawn%s%s%s", err.text, path, script ? "; " : "",
+		       script ? script : "", script ? " has the script and data" : "");
+		free(script);
+		return false;
+	}
+	stream = file_create(path);
+	if (stream)
+		fwrite(bytes, size, 1, stream);
+	free(bytes);
+	return stream && file_close(stream, path);
 }

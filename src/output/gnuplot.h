@@ -19,10 +19,10 @@ enum picture {
 	PICTURE_PNG,
 	PICTURE_PDF,
 	PICTURE_SCRIPT, /* which makes a PDF when it is run */
-	PICTURES,
+	NR_PICTURES,
 };
 
-/* By the end of @path, in any letter case; or PICTURES. */
+/* By the end of @path, in any letter case; or NR_PICTURES. */
 enum picture picture_of(const char *path);
 
 /* Writes @text as a string that gnuplot shows as it is, or as a tick's label, which is a format. */
@@ -33,7 +33,16 @@ void gnuplot_tick(FILE *stream, const char *text);
 char *gnuplot_draw(const struct drawing *drawing, enum picture picture, size_t *size,
 		   struct zen_error *err);
 
-/* Writes the script @path, which ends in .gp and draws the @picture of the same name. */
-bool gnuplot_save(const struct drawing *drawing, enum picture picture, const char *path);
+/*
+ * Writes the script that would draw the picture @path, beside it and over no other file. Returns the
+ * script's name, for the caller to free; or complains, and returns NULL.
+ */
+char *gnuplot_leave(const struct drawing *drawing, const char *path);
+
+/* Writes the picture or script @path; or complains, leaves what script it can, and fails. */
+bool gnuplot_write(const struct drawing *drawing, const char *path);
+
+/* The bytes of @text's first character, if XML has no place for it; or else 0. */
+size_t text_banned(const char *text);
 
 #endif

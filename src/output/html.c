@@ -3,11 +3,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "util/util.h"
-#include "output/grid.h"
-#include "profile/input.h"
 #include "output/plots.h"
+#include "output/view.h"
+#include "util/util.h"
+
+#define ROOM 100 /* characters of figures that a printed page has room for, beside the names */
 
 static const char head[] =
 	"<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\"/>\n"
@@ -15,100 +17,168 @@ static const char head[] =
 	"content=\"default-src 'none'; style-src 'unsafe-inline'\"/>\n"
 	"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"/>\n"
 	"<style>\n"
-	"body { font: 15px/1.45 system-ui, sans-serif; color: #1a1a1a; background: white;\n"
-	"  max-width: 62em; margin: 2em auto; padding: 0 1em; overflow-wrap: break-word }\n"
-	"h1 { font-size: 1.4em; margin-bottom: 0 }\n"
-	"h2 { font-size: 1.1em; margin: 2em 0 0.5em; break-after: avoid }\n"
-	"p, dl, footer { color: #444 }\n"
-	".wide { overflow-x: auto }\n"
-	"table { border-collapse: collapse; font-variant-numeric: tabular-nums;\n"
+	"body { font: 14px/1.45 system-ui, sans-serif; color: #1a1a1a; background: white;\n"
+	"  max-width: 108em; margin: 2em auto; padding: 0 2em; overflow-wrap: anywhere }\n"
+	"h1 { font-size: 1.4em; margin: 0 0 0.4em }\n"
+	"h2 { font-size: 1.15em; margin: 1.8em 0 0.4em }\n"
+	"p, dl, footer { color: #444; margin: 0.2em 0; max-width: 70em }\n"
+	"table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 1.2em 0;\n"
 	"  border-top: 2px solid; border-bottom: 2px solid }\n"
-	"th, td { padding: 0.2em 0.6em; text-align: right; white-space: nowrap }\n"
-	"thead th { vertical-align: bottom }\n"
+	"th, td { padding: 0.15em 0.55em; text-align: right; vertical-align: bottom }\n"
+	"td { white-space: pre }\n"
+	"thead th { background: white; position: sticky; top: 0; overflow-wrap: normal }\n"
 	"tbody { border-top: 1px solid }\n"
 	"tbody tr:hover, dt:target + dd { background: #eaf3f9 }\n"
-	"th:first-child, .marks { text-align: left }\n"
-	"tbody th { font-weight: normal; white-space: normal; max-width: 24em }\n"
-	".unknown { color: #767676 }\n"
-	"dl { display: grid; grid-template-columns: 1.8em minmax(0, 1fr); row-gap: 0.3em;\n"
-	"  font-size: 0.93em }\n"
+	"th:first-child, .left { text-align: left }\n"
+	"tbody th { font-weight: normal; min-width: 9em; text-indent: -1em }\n"
+	"label { cursor: pointer }\n"
+	"th label::before, th span::before { content: ''; display: inline-block; width: 1em;\n"
+	"  text-indent: 0; color: #767676 }\n"
+	"th label::before { content: '\\25be' }\n"
+	".fold { position: fixed; top: 0; opacity: 0 }\n"
+	"#minor:not(:checked) ~ table .minor { display: none }\n"
+	".minor, .unknown { color: #6b6b6b }\n"
+	"dl { display: grid; grid-template-columns: 2em minmax(0, 1fr); row-gap: 0.25em }\n"
 	"dd { margin: 0 }\n"
-	"svg { width: 100%; max-width: 52em; height: auto }\n"
-	"footer { margin-top: 2em; font-size: 0.85em }\n"
-	"</style>\n";
-
-static const char *const headings[PLOTS] = {
-	[PLOT_REGIONS] = "Bandwidth by region",
-	[PLOT_TIMELINE] = "Bandwidth over time",
-	[PLOT_ROOFLINE] = "Roofline",
-};
+	"main { display: grid; column-gap: 3em;\n"
+	"  grid-template-columns: repeat(auto-fill, minmax(min(40em, 100%), 1fr)) }\n"
+	"section, tr { break-inside: avoid }\n"
+	"svg { width: 100%; max-width: 56em; height: auto }\n"
+	"footer { margin-top: 2em; font-size: 0.9em }\n"
+	"@media print { body { font-size: 8pt; margin: 0; padding: 0 } main { display: block }\n"
+	"  thead th { position: static } svg { max-width: 6.5in } .fold { display: none } }\n";
 
 /* Writes the user's @text between two pieces of markup. */
 static void put(FILE *stream, const char *before, const char *text, const char *after)
 {
 	fputs(before, stream);
-	for (; *text; text++) {
+	for (; text && *text; text++) {
+		size_t banned = text_banned(text);
+
 		if (strchr("<>&\"", *text))
 			fprintf(stream, "&#%d;", *text);
 		else
-			fputc((unsigned char)*text < ' ' || *text == 0x7f ? '?' : *text, stream);
+			fputc(banned ? '?' : *text, stream);
+		text += banned ? banned - 1 : 0;
 	}
 	fputs(after, stream);
 }
 
-static void put_marks(FILE *stream, const struct grid *grid, const struct sheet_row *row)
+static bool has_children(const struct table *table, size_t i)
 {
-	char marks[GRID_TEXT], *rest;
+	return i + 1 < table->nr_lines && table->lines[i + 1].depth > table->lines[i].depth;
+}
 
-	grid_marks(marks, grid, row);
-	fputs("<td class=\"marks\">", stream);
-	for (char *mark = strtok_r(marks, ",", &rest); mark; mark = strtok_r(NULL, ",", &rest))
-		fprintf(stream, "%s<a href=\"#note%s\">%s</a>", mark > marks ? ", " : "", mark,
-			mark);
+/* A line's label checks a box ahead of the table, and that hides each line with the box's class. */
+static void put_fold_rules(FILE *stream, const struct table *table)
+{
+	for (size_t i = 0; i < table->nr_lines; i++)
+		if (has_children(table, i))
+			fprintf(stream,
+				"#f%1$zu:checked ~ table .f%1$zu { display: none }\n"
+				"#f%1$zu:checked ~ table [for=f%1$zu]::before { content: '\\25b8' }\n"
+				"#f%1$zu:focus-visible ~ table [for=f%1$zu] { outline: auto }\n",
+				i);
+}
+
+static void put_boxes(FILE *stream, const struct table *table)
+{
+	size_t nr_minor = 0;
+
+	for (size_t i = 0; i < table->nr_lines; i++) {
+		nr_minor += table->lines[i].minor;
+		if (has_children(table, i))
+			fprintf(stream, "<input type=\"checkbox\" class=\"fold\" id=\"f%zu\"/>\n", i);
+	}
+	if (nr_minor)
+		fprintf(stream,
+			"<br/><input type=\"checkbox\" id=\"minor\"/> <label for=\"minor\">Show %zu more "
+			"row%s, each under 1%% of the time and bytes</label>\n",
+			nr_minor, plural(nr_minor));
+}
+
+static void put_cell(FILE *stream, const struct column *column, const struct cell *cell)
+{
+	const char *text = cell->text ? cell->text : "";
+
+	if (!column->marks) {
+		put(stream,
+		    column->left			? "<td class=\"left\" style=\"white-space: normal\">"
+		    : strcmp(text, TABLE_UNKNOWN) == 0 ? "<td class=\"unknown\">"
+							: "<td>",
+		    text, "</td>");
+		return;
+	}
+	fputs("<td class=\"left\">", stream);
+	for (int length; (length = (int)strcspn(text, ",")); text += length + !!text[length])
+		fprintf(stream, "<a href=\"#note%.*s\">%.*s</a>%s", length, text, length, text,
+			text[length] ? "," : "");
 	fputs("</td>", stream);
 }
 
-static void put_table(FILE *stream, const struct grid *grid)
+/* @around has the number of the latest line at each depth. */
+static void put_name(FILE *stream, const struct table *table, size_t i, size_t *around)
 {
-	const struct column *end = grid->column + grid->columns;
-	bool marks = footnote_is_numbered(grid->footnotes);
-	char text[GRID_TEXT];
+	const struct line *line = &table->lines[i];
 
-	fprintf(stream, "<div class=\"wide\"><table>\n<thead><tr><th>%s</th>",
-		grid->sheet->regions.count ? "region" : "");
-	for (const struct column *c = grid->column; c < end; c++) {
-		put(stream, "<th>", c->title, c->qualified ? "*<br/>" : "<br/>");
-		put(stream, "", c->unit, "</th>");
-	}
-	fprintf(stream, "%s</tr></thead>\n<tbody>\n",
-		marks ? "<th class=\"marks\">notes</th>" : "");
-	for (const struct sheet_row *row = grid_first(grid); row; row = grid_after(grid, row)) {
-		fprintf(stream, "<tr><th scope=\"row\" style=\"padding-left: %.1fem\">",
-			0.6 + 1.2 * row->depth);
-		put(stream, "", grid_name(grid, row), "</th>");
-		for (const struct column *c = grid->column; c < end; c++) {
-			grid_cell(text, c, row);
-			put(stream, strcmp(text, GRID_UNKNOWN) ? "<td>" : "<td class=\"unknown\">",
-			    text, "</td>");
-		}
-		if (marks)
-			put_marks(stream, grid, row);
-		fputs(grid_ends_part(grid, row) ? "</tr>\n</tbody>\n<tbody>\n" : "</tr>\n", stream);
-	}
-	fputs("</tbody>\n</table></div>\n", stream);
+	around[line->depth] = i;
+	fprintf(stream, "%s<tr class=\"%s", line->starts_part ? "</tbody>\n<tbody>\n" : "",
+		line->minor ? "minor" : "");
+	for (unsigned depth = 0; depth < line->depth; depth++)
+		fprintf(stream, " f%zu", around[depth]);
+	fprintf(stream, "\"><th scope=\"row\" style=\"padding-left: %.1fem\">",
+		1.2 + 0.8 * MIN(line->depth, TABLE_DEEPEST));
+	if (has_children(table, i))
+		fprintf(stream, "<label for=\"f%zu\">", i);
+	else
+		fputs("<span>", stream);
+	if (line->depth > TABLE_DEEPEST)
+		fprintf(stream, "%u ", line->depth);
+	put(stream, "", line->name, has_children(table, i) ? "</label></th>" : "</span></th>");
 }
 
-static void put_notes(FILE *stream, const struct grid *grid)
+static void put_panel(FILE *stream, const struct table *table, size_t first, size_t end)
 {
-	fputs("<dl>\n", stream);
-	for (const struct footnote *note = grid->footnotes; note; note = note->next) {
-		if (footnote_is_numbered(note))
-			fprintf(stream, "<dt id=\"note%s\">%s</dt>", note->mark, note->mark);
-		else
-			fprintf(stream, "<dt>%s</dt>", *note->mark ? note->mark : "&#8211;");
-		put(stream, "<dd>", note->text, "</dd>\n");
+	unsigned deepest = 0;
+	size_t *around;
+
+	for (size_t i = 0; i < table->nr_lines; i++)
+		deepest = MAX(deepest, table->lines[i].depth);
+	around = or_die(calloc(deepest + 1, sizeof(*around)));
+	put(stream, "<table>\n<thead><tr><th style=\"padding-left: 1.2em\">", table->names_title, "</th>");
+	for (size_t c = first; c < end; c++) {
+		put(stream, table->columns[c]->left ? "<th class=\"left\">" : "<th>",
+		    table->columns[c]->title, "<br/>");
+		put(stream, "", table->columns[c]->unit, "</th>");
 	}
-	fputs("</dl>\n", stream);
+	fputs("</tr></thead>\n<tbody>\n", stream);
+	for (size_t i = 0; i < table->nr_lines; i++) {
+		put_name(stream, table, i, around);
+		for (size_t c = first; c < end; c++)
+			put_cell(stream, table->columns[c], &table->columns[c]->cells[i]);
+		fputs("</tr>\n", stream);
+	}
+	fputs("</tbody>\n</table>\n", stream);
+	free(around);
+}
+
+/* From @first on. Those with marks are a list. */
+static void put_paragraphs(FILE *stream, const struct paragraphs *paragraphs, size_t first)
+{
+	bool marked = first < paragraphs->count && *paragraphs->list[first].mark;
+
+	fputs(marked ? "<dl>\n" : "", stream);
+	for (size_t i = first; i < paragraphs->count; i++) {
+		const char *mark = table_continues(paragraphs, i) ? "" : paragraphs->list[i].mark;
+
+		if (*mark >= '0' && *mark <= '9')
+			fprintf(stream, "<dt id=\"note%1$s\">%1$s</dt>", mark);
+		else if (marked)
+			fprintf(stream, "<dt>%s</dt>", *mark == '-' ? "&#8211;" : mark);
+		put(stream, marked ? "<dd>" : "<p>", paragraphs->list[i].text,
+		    marked ? "</dd>\n" : "</p>\n");
+	}
+	fputs(marked ? "</dl>\n" : "", stream);
 }
 
 /* Returns false if a script was to be left, and could not be. */
@@ -117,9 +187,8 @@ static bool put_drawing(FILE *stream, const struct drawing *drawing, enum plot p
 {
 	struct zen_error err = { .text = "gnuplot drew no SVG" };
 	size_t size;
-	char *svg = gnuplot_draw(drawing, PICTURE_SVG, &size, &err), *script;
+	char *svg = gnuplot_draw(drawing, PICTURE_SVG, &size, &err), *picture, *script;
 	const char *start = svg ? strstr(svg, "<svg") : NULL; /* after XML's prologue */
-	bool saved;
 
 	if (start)
 		fputs(start, stream);
@@ -127,59 +196,78 @@ static bool put_drawing(FILE *stream, const struct drawing *drawing, enum plot p
 	if (start)
 		return true;
 
-	script = text_new("%s.%s.gp", page, plot_name(plot));
-	saved = gnuplot_save(drawing, PICTURE_SVG, script);
-	if (saved)
-		pr_err("%s, so %s lacks its %s plot; %s has the script and data", err.text, page,
-		       plot_name(plot), script);
+	picture = text_new("%s.%s.svg", page, plots[plot].name);
+	script = gnuplot_leave(drawing, picture);
+	free(picture);
+	put(stream, "<p>Not drawn: ", err.text, ".</p>\n");
+	if (!script)
+		return false;
+	pr_err("%s, so %s lacks its %s plot; %s has the script and data", err.text, page,
+	       plots[plot].name, script);
 	script = text_as_utf8(script);
-	put(stream, "<p>Not drawn: ", err.text, ".");
-	if (saved)
-		put(stream, " The script and data are in ", script, ".");
-	fputs("</p>\n", stream);
+	put(stream, "<p>The script and data are in ", script, ".</p>\n");
 	free(script);
-	return saved;
+	return true;
 }
 
-static bool put_plot(FILE *stream, const struct sheet *sheet, enum plot plot, const char *page)
+static bool put_plots(FILE *stream, const struct comparison *comparison, const char *page)
 {
-	struct figure figure = plot_make(sheet, plot);
-	bool drawn = figure.drawing.commands, fine;
+	const char *missing[NR_PLOTS] = { 0 };
+	bool fine = true;
 
-	fprintf(stream, "<h2>%s</h2>\n", headings[plot]);
-	fine = !drawn || put_drawing(stream, &figure.drawing, plot, page);
-	if (figure.lacks)
-		put(stream, drawn ? "<p>Note: " : "<p>Not drawn: ", figure.lacks, ".</p>\n");
-	free(figure.drawing.commands);
+	fputs("<main>\n", stream);
+	for (enum plot plot = 0; plot < NR_PLOTS; plot++) {
+		struct drawing drawing = { 0 };
+		const char *lacks = NULL;
+
+		if (plots[plot].of_several == (comparison->nr_runs > 1))
+			lacks = plot_make(&drawing, comparison, plot);
+		if (!drawing.commands) {
+			missing[plot] = lacks;
+			continue;
+		}
+		fprintf(stream, "<section><h2>%s</h2>\n", plots[plot].heading);
+		fine &= put_drawing(stream, &drawing, plot, page);
+		if (lacks)
+			put(stream, "<p>Note: ", lacks, ".</p>\n");
+		fputs("</section>\n", stream);
+		free(drawing.commands);
+	}
+	fputs("</main>\n<footer>\n", stream);
+	for (enum plot plot = 0; plot < NR_PLOTS; plot++) {
+		if (missing[plot]) {
+			put(stream, "<p>No ", plots[plot].name, " plot: ");
+			put(stream, "", missing[plot], ".</p>\n");
+		}
+	}
+	fputs("<p>" PROGRAM " " ZEN_VERSION ". A GB is 10<sup>9</sup> bytes.</p>\n</footer>\n", stream);
 	return fine;
 }
 
-bool html_write(const struct sheet *sheet, const char *path)
+bool html_write(const struct comparison *comparison, const char *path)
 {
-	const char *title = sheet->command ? sheet->command : "Memory traffic by region";
+	const char *command = comparison->nr_runs == 1 ? comparison->runs[0]->command : NULL;
+	const char *title = comparison->nr_runs == 1 ? "Memory traffic by region" : "Runs compared";
 	FILE *stream = file_create(path);
-	struct grid grid;
-	bool fine = true;
-	char *caption;
+	struct table table;
+	bool fine;
 
 	if (!stream)
 		return false;
-	grid_open(&grid, sheet);
-	caption = grid_caption(&grid);
+	table = view_of_report(comparison, true);
 	fputs(head, stream);
-	put(stream, "<title>", title, "</title>\n</head>\n<body>\n");
-	put(stream, "<h1>", title, "</h1>\n");
-	put(stream, "<p>", caption, "</p>\n");
-	put_table(stream, &grid);
-	put_notes(stream, &grid);
-	free(caption);
-	grid_close(&grid);
-
-	for (enum plot plot = 0; plot < PLOTS; plot++)
-		fine &= put_plot(stream, sheet, plot, path);
-	fputs("<footer>" PROGRAM " " ZEN_VERSION
-	      ". A GB is 10<sup>9</sup> bytes. DRAM and L3 figures "
-	      "are whole nodes', other programs' traffic included.</footer>\n</body>\n</html>\n",
-	      stream);
+	put_fold_rules(stream, &table);
+	put(stream, "</style>\n<title>", command ? command : title, "</title>\n</head>\n<body>\n");
+	put(stream, "<h1>", command ? command : title, "</h1>\n");
+	put_paragraphs(stream, &table.heading, command != NULL);
+	put_boxes(stream, &table);
+	for (size_t first = 0, end; first < table.nr_columns; first = end) {
+		end = table_panel_end(&table, first, ROOM);
+		put_panel(stream, &table, first, end);
+	}
+	put_paragraphs(stream, &table.footnotes, 0);
+	table_free(&table);
+	fine = put_plots(stream, comparison, path);
+	fputs("</body>\n</html>\n", stream);
 	return file_close(stream, path) && fine;
 }

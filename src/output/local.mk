@@ -5,28 +5,31 @@ tool_sources += \
 	src/output/canvas.h \
 	src/output/csv.c \
 	src/output/csv.h \
-	src/output/export.c \
-	src/output/export.h \
+	src/output/footnotes.c \
+	src/output/footnotes.h \
 	src/output/gnuplot.c \
 	src/output/gnuplot.h \
-	src/output/grid.c \
-	src/output/grid.h \
 	src/output/html.c \
 	src/output/html.h \
 	src/output/json.c \
 	src/output/json.h \
-	src/output/metric.c \
-	src/output/metric.h \
 	src/output/notes.c \
 	src/output/notes.h \
-	src/output/plain.c \
-	src/output/plain.h \
+	src/output/plot_flame.c \
 	src/output/plot_regions.c \
 	src/output/plot_roofline.c \
+	src/output/plot_scaling.c \
 	src/output/plot_timeline.c \
 	src/output/plots.c \
 	src/output/plots.h \
 	src/output/spool.c \
 	src/output/spool.h \
 	src/output/table.c \
-	src/output/table.h
+	src/output/table.h \
+	src/output/text.c \
+	src/output/text.h \
+	src/output/view.h \
+	src/output/view_run.c \
+	src/output/view_runs.c \
+	src/output/view_stat.c \
+	src/output/view_stat.h

@@ -55,22 +55,6 @@ void notes_add_unconfirmed(struct notes *notes, const char *subject,
 		notes_add(notes, subject, why[i]);
 }
 
-void notes_add_causes(struct notes *notes, const struct records *records)
-{
-	for (const struct record *r = records->record; r < records->record + records->count; r++) {
-		unsigned causes = causes_to_tell(r->all.causes);
-		char text[ZEN_CAUSE_TEXT];
-
-		/* One socket's doubt does not explain another's. */
-		for (int socket = 0; r->socket && socket < records->sockets; socket++)
-			causes |= causes_to_tell(r->socket[socket].causes);
-		zen_for_each_cause(cause, causes) {
-			zen_cause_describe(text, cause, records->remedies);
-			notes_add(notes, r->label, text);
-		}
-	}
-}
-
 void notes_flush(struct notes *notes, const struct terminal *terminal, enum colour colour,
 		 const char *label, int indent)
 {

@@ -3,7 +3,7 @@
 #ifndef ZEN_OUTPUT_NOTES_H
 #define ZEN_OUTPUT_NOTES_H
 
-#include "profile/record.h"
+#include "events/request.h"
 #include "util/terminal.h"
 
 /* All zero is empty. */
@@ -20,9 +20,6 @@ bool notes_have(struct notes *notes, const char *text);
 /* Records each thing that is unconfirmed about @request. */
 void notes_add_unconfirmed(struct notes *notes, const char *subject,
 			   const struct zen_request *request, const struct zen_machine *machine);
-
-/* Records each reason to distrust one of @records, with its remedy. */
-void notes_add_causes(struct notes *notes, const struct records *records);
 
 /* Prints each text after its subjects, as for terminal_item(), and empties @notes. */
 void notes_flush(struct notes *notes, const struct terminal *terminal, enum colour colour,

@@ -4,33 +4,34 @@
 
 #include "base/text.h"
 #include "output/canvas.h"
-#include "output/gnuplot.h"
+#include "output/view.h"
+#include "util/util.h"
 
-#define HEIGHT 3.6
+#define HEIGHT 3.0
 #define MOST_MARKERS 12
-#define WIDE_RANGE 1e6 /* too wide for a number at each power of ten */
+#define MOST_NUMBERS 8 /* on an axis */
 
-/* gnuplot's filled circle, square, triangle, diamond and inverted triangle. */
+/* gnuplot's filled circle, square, triangle, diamond and inverted triangle. One less is hollow. */
 static const int shapes[] = { 7, 5, 9, 13, 11 };
 
 struct range {
 	double least, most;
 };
 
-static double intensity(const struct sheet_row *row)
+static double intensity(const struct canvas *canvas, const struct row *row)
 {
-	return (double)row->field[FIELD_FLOPS_PER_BYTE];
+	return canvas_value(canvas, row, FIELD_FLOPS_PER_BYTE);
 }
 
 /* Of an average node; or of the job, if its nodes are not known. */
-static double gflops(const struct sheet_row *row)
+static double gflops(const struct canvas *canvas, const struct row *row)
 {
-	return intensity(row) * (double)row->field[FIELD_DRAM_GB_PER_S] / row->nodes;
+	return intensity(canvas, row) * canvas_value(canvas, row, FIELD_DRAM_GB_PER_S) / row->nr_nodes;
 }
 
-static bool has_point(const struct sheet_row *row)
+static bool has_point(const struct canvas *canvas, const struct row *row)
 {
-	return gflops(row) > 0;
+	return gflops(canvas, row) > 0;
 }
 
 static void include(struct range *range, double value)
@@ -41,56 +42,82 @@ static void include(struct range *range, double value)
 /* Widens it well clear of what it holds, and so that it has two powers of ten for ticks. */
 static void write_range(FILE *stream, const char *axis, struct range *range)
 {
+	double decades;
+
 	range->least = pow(10, floor(log10(range->least / 1.5)));
 	range->most = fmax(range->most * 3, range->least * 10);
-	fprintf(stream, "set %srange [%g:%g]\n", axis, range->least, range->most);
+	decades = log10(range->most / range->least);
+	fprintf(stream, "set %srange [%g:%g]\nset %stics %g\n", axis, range->least, range->most, axis,
+		pow(10, ceil(decades / MOST_NUMBERS)));
 }
 
-static void write_point(struct canvas *canvas, const struct sheet_row *row, size_t place)
+/* Begins the plot command. */
+static void write_roof(struct canvas *canvas, const struct range *x)
 {
-	char *label = canvas_label(canvas, row);
-	FILE *stream = canvas->stream;
+	const struct peak *peak = &canvas->profile->peak;
+	double bandwidth = peak->bytes_per_s / 1e9, flops = peak->flops_per_s / 1e9;
+	double lower = peak->multiply_add_flops_per_s / 1e9;
 
-	fprintf(stream, "$points every ::%zu::%zu with points lt %zu pt %d ps 0.9 title ", place,
-		place, place % CANVAS_COLOURS + 1, shapes[place % ZEN_COUNT(shapes)]);
-	gnuplot_string(stream, label);
-	free(label);
+	fprintf(canvas->stream, "$roof << END\n%g %g\n%g %g\n%g %g\nEND\n", x->least,
+		x->least * bandwidth, flops / bandwidth, flops, x->most, flops);
+	if (lower < 0.95 * flops)
+		fprintf(canvas->stream, "set arrow from %g, %g to %g, %g nohead %s\n", lower / bandwidth,
+			lower, x->most, lower,
+			canvas_key(canvas, text_new("multiply-adds alone"), CANVAS_PEAK_STYLE));
+	fprintf(canvas->stream,
+		"set label '%.*f Gflop/s%s' at graph 1, first %g right offset -0.5,0.7\n"
+		"set label '%.*f GB/s' at %g, %g right offset -1,0.5\n"
+		"plot $roof with lines lc 'black' lw 1.5",
+		flops < 100, flops, peak->doubtful ? " (doubtful)" : "", flops, bandwidth < 100,
+		bandwidth, flops / bandwidth / 2, flops / 2);
+}
+
+static void write_point(struct canvas *canvas, const struct row **rows, size_t count, size_t i)
+{
+	const char *style = canvas_key(canvas, canvas_label(canvas, rows, count, i),
+				       "point lt %zu pt %d ps 0.9 lw 1.5", i % CANVAS_COLOURS + 1,
+				       shapes[i % ZEN_COUNT(shapes)] - !canvas_is_exact(canvas, rows[i]));
+
+	fprintf(canvas->stream, "$points every ::%zu::%zu with points%s", i, i,
+		style + sizeof("point") - 1);
 }
 
 void draw_roofline(struct canvas *canvas)
 {
-	const struct sheet *sheet = canvas->sheet;
-	double bandwidth = sheet->peak.bytes_per_s / 1e9, peak = sheet->peak.flops_per_s / 1e9;
-	bool pooled = false, several = false, roof;
-	const struct sheet_row *rows[MOST_MARKERS + 1];
+	const struct profile *profile = canvas->profile;
+	const struct row *rows[MOST_MARKERS];
 	size_t count = canvas_choose(canvas, has_point, rows, MOST_MARKERS);
 	struct range x = { NAN, NAN }, y = { NAN, NAN };
+	bool pooled = false, several = false, roof;
 	FILE *stream = canvas->stream;
 
-	if (count < sheet->regions.count && !canvas->lacks)
-		canvas->lacks = "regions whose flops a byte is unknown or 0 have no point";
-	if (!count && has_point(sheet->total))
-		rows[count++] = sheet->total;
+	for_each_row(row, &profile->regions)
+		if (!canvas->lacks && !has_point(canvas, row) && !view_is_minor(profile, row))
+			canvas->lacks = "regions whose flops a byte is unknown or 0 have no point";
+	if (!count && has_point(canvas, profile->total))
+		rows[count++] = profile->total;
 	if (!count) {
-		canvas->lacks =
-			"flops a byte is unknown or 0 throughout; the table's notes say why";
+		canvas->lacks = "flops a byte is unknown or 0 throughout";
 		return;
 	}
 	canvas->height = HEIGHT;
 
 	fputs("$points << END\n# flops a byte, and Gflop/s\n", stream);
 	for (size_t i = 0; i < count; i++) {
-		fprintf(stream, "%g %g\n", intensity(rows[i]), gflops(rows[i]));
-		include(&x, intensity(rows[i]));
-		include(&y, gflops(rows[i]));
+		fprintf(stream, "%g %g\n", intensity(canvas, rows[i]), gflops(canvas, rows[i]));
+		include(&x, intensity(canvas, rows[i]));
+		include(&y, gflops(canvas, rows[i]));
 		pooled |= rows[i]->pooled;
-		several |= rows[i]->nodes > 1;
+		several |= rows[i]->nr_nodes > 1;
 	}
-	roof = !isnan(peak) && !pooled;
-	fputs("END\n", stream);
+	fputs("END\nset logscale xy\nset grid xtics ytics back ls 100\n", stream);
+	roof = !isnan(profile->peak.flops_per_s) && !pooled;
 	if (roof) {
-		include(&x, peak / bandwidth);
-		include(&y, peak);
+		/* With room for the label of the slope. */
+		include(&x, profile->peak.flops_per_s / profile->peak.bytes_per_s);
+		include(&x, profile->peak.flops_per_s / profile->peak.bytes_per_s / 8);
+		include(&y, profile->peak.flops_per_s / 1e9);
+		include(&y, profile->peak.flops_per_s / 1e9 / 2);
 	} else {
 		canvas->lacks = pooled ? "the roof needs --peak FILE and --ranks-per-node N"
 				       : "the roof needs --peak FILE";
@@ -100,22 +127,11 @@ void draw_roofline(struct canvas *canvas)
 	canvas->x_label = "Flops per DRAM byte";
 	canvas->x_field = FIELD_FLOPS_PER_BYTE;
 	canvas->y_label = several ? "Gflop/s of a node" : "Gflop/s";
-	fputs("set logscale xy\nset grid xtics ytics back ls 100\nset key outside right top spacing 1.2\n",
-	      stream);
-	if (x.most > x.least * WIDE_RANGE)
-		fputs("set xtics 100\n", stream);
 	if (roof)
-		fprintf(stream,
-			"set label '%.*f Gflop/s%s' at graph 1, first %g right offset -0.5,0.7\n"
-			"set label '%.*f GB/s' at %g, %g right offset -1,0.4\n"
-			"$roof << END\n%g %g\n%g %g\n%g %g\nEND\n"
-			"plot $roof with lines lc 'black' lw 1.5 notitle",
-			peak < 100, peak, canvas_peak_caveat(canvas), peak, bandwidth < 100,
-			bandwidth, peak / bandwidth / 2, peak / 2, x.least, x.least * bandwidth,
-			peak / bandwidth, peak, x.most, peak);
+		write_roof(canvas, &x);
 	for (size_t i = 0; i < count; i++) {
 		fputs(i || roof ? ", \\\n\t" : "plot ", stream);
-		write_point(canvas, rows[i], i);
+		write_point(canvas, rows, count, i);
 	}
 	fputc('\n', stream);
 }

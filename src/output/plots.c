@@ -3,42 +3,35 @@
 
 #include <stdlib.h>
 
-#include "util/util.h"
 #include "output/canvas.h"
-#include "profile/input.h"
+#include "util/util.h"
 
-static const struct {
-	const char *name;
-	void (*draw)(struct canvas *canvas);
-} plots[PLOTS] = {
-	[PLOT_REGIONS] = { "regions", draw_regions },
-	[PLOT_TIMELINE] = { "timeline", draw_timeline },
-	[PLOT_ROOFLINE] = { "roofline", draw_roofline },
+const struct plot_info plots[NR_PLOTS] = {
+	[PLOT_ROOFLINE] = { "roofline", "Roofline", draw_roofline, false },
+	[PLOT_TIMELINE] = { "timeline", "Bandwidth over time", draw_timeline, false },
+	[PLOT_REGIONS] = { "regions", "Bandwidth by region", draw_regions, false },
+	[PLOT_FLAME] = { "flame", "Where the bytes go", draw_flame, false },
+	[PLOT_SCALING] = { "scaling", "Bandwidth as the job grows", draw_scaling, true },
 };
 
-const char *plot_name(enum plot plot)
+const char *plot_make(struct drawing *drawing, const struct comparison *comparison, enum plot plot)
 {
-	return plots[plot].name;
+	struct canvas canvas;
+
+	canvas_open(&canvas, comparison);
+	plots[plot].draw(&canvas);
+	*drawing = canvas_close(&canvas);
+	return canvas.lacks;
 }
 
-struct figure plot_make(const struct sheet *sheet, enum plot plot)
+bool plot_write(const struct comparison *comparison, enum plot plot, const char *path)
 {
-	/* Seconds rest on no event. */
-	struct canvas canvas = { sheet, .x_field = FIELD_SECONDS, .y_field = FIELD_SECONDS };
-	char *body = NULL, *preamble = NULL;
-	struct figure figure = { 0 };
-	size_t size;
+	struct drawing drawing;
+	const char *lacks = plot_make(&drawing, comparison, plot);
+	bool fine = drawing.commands && gnuplot_write(&drawing, path);
 
-	canvas.stream = or_die(open_memstream(&body, &size));
-	plots[plot].draw(&canvas);
-	body = or_die(fclose(canvas.stream) ? NULL : body);
-	if (canvas.height > 0) {
-		preamble = canvas_preamble(&canvas);
-		figure.drawing = (struct drawing){ text_new("%s%s", preamble, body), CANVAS_WIDTH,
-						   canvas.height };
-	}
-	figure.lacks = canvas.lacks;
-	free(preamble);
-	free(body);
-	return figure;
+	if (lacks)
+		pr_err("%s%s: %s", path, drawing.commands ? "" : " is not drawn", lacks);
+	free(drawing.commands);
+	return fine;
 }

@@ -1,299 +1,165 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "output/table.h"
 
-#include <langinfo.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <wchar.h>
 
-#include "base/clock.h"
-#include "output/notes.h"
+#include "util/util.h"
 
-#define NUMBER_WIDTH 8
-#define SHARE_WIDTH 10
-#define SHORTEST_BAR 4
-#define LONGEST_BAR 30
-#define NOTE_MARGIN 16
+#define DIGITS 4 /* of a column's largest figure, if its decimals allow */
 
-/* The table with a column for each socket. */
-struct layout {
-	const struct table *table;
-	struct terminal out;
-	const struct records *records;
-	int label, unit, number, bar; /* widths */
-};
-
-void table_open(struct table *table, FILE *stream, int fd, const struct records *records,
-		bool usual)
+static void free_paragraphs(struct paragraphs *paragraphs)
 {
-	size_t count;
-
-	*table = (struct table){ .stream = stream, .fd = fd };
-	table->metric = metrics_new(&count, records, usual);
-	table->end = table->metric + count;
+	for (size_t i = 0; i < paragraphs->count; i++) {
+		free(paragraphs->list[i].mark);
+		free(paragraphs->list[i].text);
+	}
+	free(paragraphs->list);
 }
 
-void table_close(struct table *table)
+void table_free(struct table *table)
 {
-	free(table->metric);
+	for (size_t c = 0; c < table->nr_columns; c++) {
+		struct column *column = table->columns[c];
+
+		for (size_t i = 0; i < table->nr_lines; i++)
+			free(column->cells[i].text);
+		free(column->cells);
+		free(column->title);
+		free(column->unit);
+		free(column);
+	}
+	for (size_t i = 0; i < table->nr_lines; i++)
+		free(table->lines[i].name);
+	free(table->columns);
+	free(table->lines);
+	free_paragraphs(&table->heading);
+	free_paragraphs(&table->footnotes);
 }
 
-static bool is_shown(const struct metric *metric, enum span span)
+/* Makes room for one more than @count, by doubling at each power of two. */
+static void *grown(void *array, size_t count, size_t size)
 {
-	return span == SPAN_TOTAL || metric->form == FORM_RATE || metric->form == FORM_RATIO;
+	return count & (count - 1) ? array : or_die(reallocarray(array, MAX(2 * count, 1), size));
 }
 
-/* From the start of counting to the end of @records. */
-static double seconds(const struct records *records)
+void table_add_line(struct table *table, struct line line)
 {
-	return (double)(records->start_ns + records->elapsed_ns) / (double)NS_PER_S;
+	line.starts_part &= table->nr_lines > 0;
+	table->lines = grown(table->lines, table->nr_lines, sizeof(*table->lines));
+	table->lines[table->nr_lines++] = line;
 }
 
-static const char *mark_of(const struct metric *metric)
+void table_add_paragraph(struct paragraphs *to, const char *mark, enum colour colour, char *text)
 {
-	return metric->unconfirmed ? "*" : "";
+	to->list = grown(to->list, to->count, sizeof(*to->list));
+	to->list[to->count++] = (struct paragraph){ text_new("%s", mark), text, colour };
 }
 
-static int label_width(const struct metric *metric)
+struct column *table_add_column(struct table *table, const char *title, const char *unit)
 {
-	return (int)(strlen(metric->label) + strlen(mark_of(metric)));
+	struct column *column = or_die(calloc(1, sizeof(*column)));
+
+	column->title = text_new("%s", title);
+	column->unit = text_new("%s", unit);
+	column->cells = or_die(calloc(table->nr_lines + 1, sizeof(*column->cells)));
+	table->columns = grown(table->columns, table->nr_columns, sizeof(struct column *));
+	table->columns[table->nr_columns++] = column;
+	return column;
 }
 
-static int widen(int width, const char *text)
+/* The decimals that give a positive @value so many @digits. */
+static int decimals_for(long double value, int digits)
 {
-	return MAX(width, (int)strlen(text));
+	return digits - 1 - (int)floorl(log10l(value));
 }
 
-/* What holds for a line as a whole. */
-struct health {
-	bool known;
-	double share; /* the lowest */
-	unsigned causes;
-};
-
-static void note_health(struct health *health, const struct metric_value *value)
+static char *figure(long double value, int decimals, bool whole)
 {
-	if (!value->known)
-		return;
-	health->share = health->known ? MIN(health->share, value->share) : value->share;
-	health->causes |= causes_to_tell(value->causes);
-	health->known = true;
+	if (!isfinite(value))
+		return text_new(TABLE_UNKNOWN);
+	if (!whole && (value >= 1e15L || (value > 0 && value < 1e-4L)))
+		return text_new("%.1Le", value);
+	if (!whole && value > 0)
+		decimals = MAX(decimals, decimals_for(value, 2));
+	return text_new("%.*Lf", decimals, value);
 }
 
-/* The live view is @brief, having only one column to spare. */
-static void end_with_health(const struct terminal *out, const struct health *health, bool brief)
+static int column_decimals(long double largest, int most)
 {
-	char text[RECORD_TEXT] = "-";
-
-	if (health->known)
-		format_share(text, health->share);
-	terminal_print(out, health->known && health->share < 0.99 ? YELLOW : PLAIN, "%*s",
-		       SHARE_WIDTH, text);
-	if (health->causes && brief)
-		terminal_print(out, RED, "!");
-	else if (health->causes)
-		terminal_print(out, RED, "  ! %s", cause_names(health->causes, text));
-	fputc('\n', out->stream);
+	return largest > 0 && isfinite(largest) ? MAX(MIN(decimals_for(largest, DIGITS), most), 0)
+						: most;
 }
 
-static struct layout lay_out(const struct table *table, const struct records *records)
+char *table_figure(long double value, int decimals)
 {
-	struct layout l = { table, terminal_behind(table->stream, table->fd), records,
-			    .number = NUMBER_WIDTH };
+	return figure(value, column_decimals(value, decimals), !decimals);
+}
 
-	for (const struct metric *m = table->metric; m < table->end; m++) {
-		if (!is_shown(m, records->span))
+struct column *table_add_figures(struct table *table, const char *title, const char *unit,
+				 const long double *values, int decimals)
+{
+	struct column *column = table_add_column(table, title, unit);
+	long double largest = 0;
+
+	for (size_t i = 0; i < table->nr_lines; i++)
+		largest = fmaxl(largest, values[i]);
+	for (size_t i = 0; i < table->nr_lines; i++)
+		column->cells[i].text =
+			figure(values[i], column_decimals(largest, decimals), !decimals);
+	return column;
+}
+
+bool table_continues(const struct paragraphs *footnotes, size_t i)
+{
+	const char *mark = footnotes->list[i].mark;
+
+	return i && *mark != '-' && strcmp(mark, footnotes->list[i - 1].mark) == 0;
+}
+
+int table_text_width(const char *text)
+{
+	int width = 0;
+
+	for (; text && *text; text++) {
+		wchar_t wide;
+
+		if ((*text & 0xc0) == 0x80)
 			continue;
-		l.label = MAX(l.label, label_width(m));
-		l.unit = widen(l.unit, m->unit);
-		for (int socket = ZEN_ALL; socket < records->sockets; socket++) {
-			struct metric_value value = metric_at(m, records, socket);
-
-			l.number = widen(l.number, value.text);
-		}
+		if (mbtowc(&wide, text, MB_CUR_MAX) > 0 && wcwidth(wide) >= 0)
+			width += wcwidth(wide);
+		else
+			width++;
 	}
-	return l;
+	return width;
 }
 
-static void print_bar(const struct layout *l, const struct metric *m, double number)
+int table_column_width(const struct table *table, const struct column *column)
 {
-	bool unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-	double most = m->form == FORM_RATIO ? 100 : l->table->peak[m->of_bytes];
-	int filled = most > 0 ? (int)(MIN(number / most, 1) * l->bar + 0.5) : 0;
-	char bar[LONGEST_BAR * sizeof("\u2588")] = "", *end = bar;
+	int title = table_text_width(column->title), unit = table_text_width(column->unit);
+	int width = MAX(column->least_width, MAX(title, unit));
 
-	for (int i = 0; i < l->bar; i++)
-		end = stpcpy(end,
-			     i < filled ? (unicode ? "\u2588" : "#") : (unicode ? "\u00b7" : "."));
-	terminal_print(&l->out, m->of_bytes ? GREEN : CYAN, " %s", bar);
-}
+	for (size_t i = 0; i < table->nr_lines; i++) {
+		int cell = table_text_width(column->cells[i].text);
 
-static void print_heading(const struct layout *l)
-{
-	fprintf(l->out.stream, "%*s", l->label + 1 + l->unit, "");
-	for (int socket = 0; socket < l->records->sockets; socket++) {
-		char name[METRIC_TEXT];
-
-		snprintf(name, sizeof(name), "socket %d", socket);
-		terminal_print(&l->out, BOLD, "  %*s%*s", l->number, name, l->bar ? l->bar + 1 : 0,
-			       "");
+		width = MAX(width, cell);
 	}
-	terminal_print(&l->out, BOLD, "  %*s%*s", l->number, "all", SHARE_WIDTH, "measured");
-	fputc('\n', l->out.stream);
+	return width;
 }
 
-/* Returns the doubts that it was marked for. */
-static unsigned print_metric(const struct layout *l, const struct metric *m)
+size_t table_panel_end(const struct table *table, size_t first, int room)
 {
-	struct metric_value value;
-	struct health health = { 0 };
+	size_t last_break = first;
 
-	fprintf(l->out.stream, "%s%-*s %-*s", m->label, l->label - (int)strlen(m->label),
-		mark_of(m), l->unit, m->unit);
-	for (int socket = 0; socket < l->records->sockets; socket++) {
-		value = metric_at(m, l->records, socket);
-		note_health(&health, &value);
-		fprintf(l->out.stream, "  %*s", l->number, value.text);
-		if (l->bar && value.known)
-			print_bar(l, m, value.number);
-		else if (l->bar)
-			fprintf(l->out.stream, " %*s", l->bar, "");
+	for (size_t c = first; c < table->nr_columns; c++) {
+		if (table->columns[c]->may_break)
+			last_break = c;
+		room -= TABLE_GAP + table_column_width(table, table->columns[c]);
+		if (room < 0 && last_break > first)
+			return last_break;
 	}
-	value = metric_at(m, l->records, ZEN_ALL);
-	note_health(&health, &value);
-	fprintf(l->out.stream, "  %*s", l->number, value.text);
-	end_with_health(&l->out, &health, l->records->span == SPAN_INTERVAL);
-	return health.causes;
-}
-
-static void print_notes(const struct layout *l)
-{
-	const struct records *records = l->records;
-	struct notes unconfirmed = { 0 }, causes = { 0 }, missing = { 0 };
-
-	for (const struct record *r = records->record; r < records->record + records->count; r++) {
-		for (const char *const *why = r->unconfirmed; *why; why++)
-			notes_add(&unconfirmed, r->label, *why);
-		if (r->all.missing)
-			notes_add(&missing, r->label, r->all.missing);
-	}
-	notes_add_causes(&causes, records);
-	if (unconfirmed.first || causes.first || missing.first)
-		fputc('\n', l->out.stream);
-	notes_flush(&unconfirmed, &l->out, CYAN, "* Unconfirmed", NOTE_MARGIN);
-	notes_flush(&causes, &l->out, RED, "! Doubtful", NOTE_MARGIN);
-	notes_flush(&missing, &l->out, YELLOW, "Not counted", NOTE_MARGIN);
-}
-
-void table_print_totals(const struct table *table, const struct records *records)
-{
-	struct layout l = lay_out(table, records);
-
-	fprintf(table->stream, "%sEvery program's traffic, over %.3f s:\n\n",
-		table->intervals ? "\n" : "", seconds(records));
-	print_heading(&l);
-	for (const struct metric *m = table->metric; m < table->end; m++)
-		print_metric(&l, m);
-	print_notes(&l);
-}
-
-static int column_width(const struct metric *metric)
-{
-	return 2 + MAX(NUMBER_WIDTH, label_width(metric));
-}
-
-static void print_series_heading(const struct table *table, const struct terminal *out)
-{
-	for (int units = 0; units < 2; units++) {
-		terminal_print(out, BOLD, "%9s%8s", units ? "s" : "time", units ? "" : "socket");
-		for (const struct metric *m = table->metric; m < table->end; m++)
-			if (is_shown(m, SPAN_INTERVAL))
-				terminal_print(out, BOLD, "%*s%s",
-					       column_width(m) - (!units && m->unconfirmed),
-					       units ? m->unit : m->label, units ? "" : mark_of(m));
-		if (!units)
-			terminal_print(out, BOLD, "%*s", SHARE_WIDTH, "measured");
-		fputc('\n', out->stream);
-	}
-}
-
-static void print_series_line(const struct table *table, const struct records *records,
-			      const struct terminal *out, int socket)
-{
-	struct health health = { 0 };
-
-	fprintf(out->stream, "%9.3f", seconds(records));
-	if (socket == ZEN_ALL)
-		fprintf(out->stream, "%8s", "all");
-	else
-		fprintf(out->stream, "%8d", socket);
-	for (const struct metric *m = table->metric; m < table->end; m++) {
-		struct metric_value value = metric_at(m, records, socket);
-
-		if (!is_shown(m, SPAN_INTERVAL))
-			continue;
-		note_health(&health, &value);
-		fprintf(out->stream, " %*s", column_width(m) - 1, value.text);
-	}
-	end_with_health(out, &health, false);
-}
-
-void table_print_interval(struct table *table, const struct records *records)
-{
-	struct terminal out = terminal_behind(table->stream, table->fd);
-
-	if (!table->intervals++)
-		print_series_heading(table, &out);
-	for (int socket = 0; records->sockets > 1 && socket < records->sockets; socket++)
-		print_series_line(table, records, &out, socket);
-	print_series_line(table, records, &out, ZEN_ALL);
-}
-
-static void raise_peaks(struct table *table, const struct records *records)
-{
-	for (const struct metric *m = table->metric; m < table->end; m++) {
-		double *peak = &table->peak[m->of_bytes];
-
-		for (int socket = 0; m->form == FORM_RATE && socket < records->sockets; socket++)
-			*peak = MAX(*peak, metric_at(m, records, socket).number);
-	}
-}
-
-/* Erasing counts lines, so none may wrap (DECAWM is off meanwhile) or scroll out of sight. */
-void table_draw_live(struct table *table, const struct records *records)
-{
-	struct layout l = lay_out(table, records);
-	int sockets = records->sockets;
-	int used = l.label + 1 + l.unit + (sockets + 1) * (2 + l.number) + SHARE_WIDTH;
-	bool unconfirmed = false;
-	unsigned causes = 0;
-
-	l.bar = MIN((l.out.columns - 1 - used) / sockets - 1, LONGEST_BAR);
-	if (l.bar < SHORTEST_BAR)
-		l.bar = 0;
-	raise_peaks(table, records);
-
-	fputs("\033[?7l", table->stream);
-	print_heading(&l);
-	table->live_lines = 3;
-	for (const struct metric *m = table->metric; m < table->end; m++) {
-		if (!is_shown(m, SPAN_INTERVAL) || table->live_lines + 1 >= l.out.rows)
-			continue;
-		causes |= print_metric(&l, m);
-		unconfirmed = unconfirmed || m->unconfirmed;
-		table->live_lines++;
-	}
-	fprintf(table->stream, "\n%.0f s. %s%s%sCtrl-C gives the totals.\n\033[?7h",
-		seconds(records), l.bar ? "Bars run to the peak so far. " : "",
-		unconfirmed ? "* Unconfirmed. " : "", causes ? "! Doubtful. " : "");
-}
-
-/*
- * Line by line: tmux takes an erase from the top of the screen as a cue to save it in its history.
- */
-void table_erase_live(struct table *table)
-{
-	for (; table->live_lines; table->live_lines--)
-		fputs("\r\033[K\033[A\033[K", table->stream);
-	fflush(table->stream);
+	return table->nr_columns;
 }

@@ -23,38 +23,38 @@ struct batch {
 	struct dram_check *check;
 	size_t count;
 	struct meter *meter;
-	struct amount idle[ZEN_MAX_COUNTERS], busy[ZEN_MAX_COUNTERS];
+	struct count idle[ZEN_MAX_COUNTERS], busy[ZEN_MAX_COUNTERS];
 };
 
 /* Ends an interval, and gives what each check counted in it. */
-static void take(struct batch *b, struct amount *amount)
+static void take(struct batch *b, struct count *counts)
 {
 	meter_read(b->meter);
 	for (size_t i = 0; i < b->count; i++) {
 		struct dram_check *check = &b->check[i];
 
-		amount[i] = b->meter->records[SPAN_INTERVAL].record[i].all;
-		check->share = MIN(check->share, amount_share(&amount[i]));
-		if (amount[i].missing)
-			zen_error_set(&check->fault, ZEN_EBUSY, "%s", amount[i].missing);
+		counts[i] = *meter_count(b->meter->interval, i);
+		check->share = MIN(check->share, count_share(&counts[i]));
+		if (counts[i].missing)
+			zen_error_set(&check->fault, ZEN_EBUSY, "%s", counts[i].missing);
 	}
 }
 
-static void take_idle(struct batch *b, struct amount *amount)
+static void take_idle(struct batch *b, struct count *counts)
 {
 	sleep_for(IDLE_NS);
-	take(b, amount);
+	take(b, counts);
 }
 
 /* What would have been counted during @busy at the rate of @idle. */
-static double background(const struct amount *idle, const struct amount *busy)
+static double background(const struct count *idle, const struct count *busy)
 {
-	return amount_rate(idle) * (double)busy->enabled / (double)NS_PER_S;
+	return idle->rate * busy->enabled_ns / (double)NS_PER_S;
 }
 
 static void move(struct batch *b, const struct traffic *traffic, enum direction way)
 {
-	struct amount after[ZEN_MAX_COUNTERS];
+	struct count after[ZEN_MAX_COUNTERS];
 	uint64_t began = zen_now(), ns;
 	double moved = 0;
 
@@ -118,7 +118,7 @@ static void excuse(struct dram_check *check, unsigned causes)
 {
 	char text[ZEN_CAUSE_TEXT];
 
-	zen_for_each_cause(cause, causes_to_tell(causes) & HINDRANCES) {
+	zen_for_each_cause(cause, causes & ~zen_causes_implied(causes) & HINDRANCES) {
 		if (dram_check_verdict(check) != VERDICT_FAIL)
 			return;
 		zen_cause_describe(text, cause, 0);
@@ -140,7 +140,7 @@ static void run_batch(struct dram_check *check, size_t count, const struct zen_m
 		for (enum direction way = 0; way < TRAFFIC_DIRECTIONS; way++)
 			move(&b, traffic, way);
 		for (size_t i = 0; i < count; i++)
-			excuse(&check[i], b.meter->records[SPAN_TOTAL].record[i].all.causes);
+			excuse(&check[i], meter_count(b.meter->total, i)->causes);
 	}
 	meter_delete(b.meter);
 }

@@ -3,22 +3,26 @@
 #ifndef ZEN_PROFILE_HL_DIRECTORY_H
 #define ZEN_PROFILE_HL_DIRECTORY_H
 
-#include "profile/tally.h"
-
-#define HL_FILES "rank_*.json"
+#include "profile/hl_import.h"
 
 /*
- * Tallies @files, which are in the order of their ranks, @per_node ranks to a node; or, if that is
- * 0, with no nodes. Appends a row to @nodes for each node, or one pooled row.
+ * The files that match @pattern, such as "rank_*.json", and have names that PAPI_hl gives, in the
+ * order of their ranks. Notes the others, which are someone's copies.
  */
-void hl_files_tally(struct tally *tally, struct sheet *sheet, const struct paths *files,
-		    const json_t *described, unsigned per_node, struct sheet_rows *nodes);
+struct paths hl_files_find(struct profile *profile, const char *directory, const char *pattern);
 
 /* Whether @files are numbered as several ranks of a launcher's. */
 bool hl_files_are_of_launch(const struct paths *files);
 
-/* Fills @sheet from @files. Fails if none can be read. */
-bool hl_directory_read(struct sheet *sheet, const struct paths *files, unsigned per_node,
+/*
+ * Imports @files, @per_node ranks to a node; or, if that is 0, with no nodes. Appends a row to
+ * @nodes for each node, or one pooled row.
+ */
+void hl_files_import(struct hl_import *import, struct profile *profile, const struct paths *files,
+		     const json_t *described, unsigned per_node, struct rows *nodes);
+
+/* Fills @profile from @files. Fails if none can be read, or they may be of different runs. */
+bool hl_directory_read(struct profile *profile, const struct paths *files, unsigned per_node,
 		       struct zen_error *err);
 
 #endif

@@ -208,7 +208,9 @@ static void process_free(struct hl_process *process)
 	free(process->thread);
 }
 
-bool hl_file_read(const char *path, void (*take)(const struct hl_process *process, void *context),
+bool hl_file_read(const char *path,
+		  bool (*take)(const struct hl_process *process, void *context,
+			       struct zen_error *why),
 		  void *context, struct zen_error *err)
 {
 	struct input input;
@@ -223,19 +225,21 @@ bool hl_file_read(const char *path, void (*take)(const struct hl_process *proces
 	rest = input.text;
 	do {
 		struct hl_process process = { 0 };
+		struct zen_error refusal;
 		json_error_t why;
 		json_t *document =
 			json_loadb(rest, (size_t)(input.end - rest),
 				   JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &why);
 		const char *wrong = document ? read_process(&process, document) : NULL;
 
-		fine = document && !wrong;
+		fine = document && !wrong && take(&process, context, &refusal);
 		if (fine) {
-			take(&process, context);
 			rest += why.position;
 			rest += strspn(rest, " \t\r\n");
 		} else if (wrong) {
 			zen_error_set(err, ZEN_ESYSTEM, "%s is malformed: %s", path, wrong);
+		} else if (document) {
+			zen_error_set(err, ZEN_ESYSTEM, "%s %s", path, refusal.text);
 		} else {
 			input_fail(path, &why, err);
 		}

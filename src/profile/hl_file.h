@@ -43,9 +43,11 @@ struct hl_process {
 
 /*
  * Gives @take each whole process in @path, which lasts until @take returns. A file has several if
- * they had the same rank. Fails at the first that is not whole.
+ * they had the same rank. Fails at the first that is not whole, or that @take refuses.
  */
-bool hl_file_read(const char *path, void (*take)(const struct hl_process *process, void *context),
+bool hl_file_read(const char *path,
+		  bool (*take)(const struct hl_process *process, void *context,
+			       struct zen_error *why),
 		  void *context, struct zen_error *err);
 
 #endif

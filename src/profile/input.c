@@ -4,57 +4,67 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <limits.h>
 #include <math.h>
-#include <stdarg.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "counting/cause.h"
 #include "util/util.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SPACE " \t\r\n"
 
-static bool read_open(struct input *input, int fd, const char *path, size_t limit,
-		      struct zen_error *err)
+/* Returns NULL unless @path is a regular file. */
+static FILE *open_file(const char *path, size_t *size, struct zen_error *err)
 {
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); /* a pipe must not hold us up */
 	struct stat status;
-	size_t size, done = 0;
-	ssize_t got = 0;
 
-	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
-		return !zen_fail(err, ZEN_ESYSTEM, "%s is not a regular file", path);
-	size = (size_t)status.st_size;
-	if (size > limit)
-		return !zen_fail(err, ZEN_ESYSTEM, "%s is past the limit of %zu MiB", path,
-				 limit / MIB);
-
-	input->buffer = or_die(malloc(size + 1));
-	while (done < size && (got = read(fd, input->buffer + done, size - done)) > 0)
-		done += (size_t)got;
-	if (got < 0) {
+	if (fd < 0 && errno == ENOENT) {
+		zen_error_set(err, ZEN_EABSENT, "%s is missing", path);
+	} else if (fd < 0) {
 		zen_error_set(err, ZEN_ESYSTEM, "%s cannot be read: %s", path, strerror(errno));
-		free(input->buffer);
-		return false;
+	} else if (fstat(fd, &status) || !S_ISREG(status.st_mode)) {
+		zen_error_set(err, ZEN_ESYSTEM, "%s is not a regular file", path);
+		close(fd);
+	} else {
+		*size = (size_t)status.st_size;
+		return or_die(fdopen(fd, "r"));
 	}
-	input->buffer[done] = 0;
-	input->text = input->buffer + (strncmp(input->buffer, BYTE_ORDER_MARK, 3) ? 0 : 3);
-	input->end = input->buffer + done;
-	return true;
+	return NULL;
+}
+
+static const char *past_byte_order_mark(const char *text)
+{
+	return text + (strncmp(text, BYTE_ORDER_MARK, 3) ? 0 : 3);
 }
 
 bool input_read(struct input *input, const char *path, size_t limit, struct zen_error *err)
 {
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); /* a pipe must not hold us up */
-	bool fine;
+	size_t size;
+	FILE *stream = open_file(path, &size, err);
+	bool fine = stream && size <= limit;
 
-	if (fd < 0 && errno == ENOENT)
-		return !zen_fail(err, ZEN_EABSENT, "%s is missing", path);
-	if (fd < 0)
-		return !zen_fail(err, ZEN_ESYSTEM, "%s cannot be read: %s", path, strerror(errno));
-	fine = read_open(input, fd, path, limit, err);
-	close(fd);
+	if (fine) {
+		input->buffer = or_die(malloc(size + 1));
+		size = fread(input->buffer, 1, size, stream);
+		input->buffer[size] = 0;
+		input->text = past_byte_order_mark(input->buffer);
+		input->end = input->buffer + size;
+	} else if (stream) {
+		zen_error_set(err, ZEN_ESYSTEM, "%s is past the limit of %zu MiB", path,
+			      limit / MIB);
+	}
+	if (fine && ferror(stream)) {
+		fine = !zen_fail(err, ZEN_ESYSTEM, "%s cannot be read: %s", path, strerror(errno));
+		free(input->buffer);
+	}
+	if (stream)
+		fclose(stream);
 	return fine;
 }
 
@@ -86,7 +96,7 @@ json_t *input_document(const char *path, const char *format, int version, struct
 		zen_error_set(err, ZEN_ESYSTEM,
 			      "%s is malformed: its version is not a number from 1 on", path);
 	else if (member_number(object, "version") > version)
-		zen_error_set(err, ZEN_ESYSTEM,
+		zen_error_set(err, ZEN_EUNKNOWN,
 			      "%s has format version %.0Lf, which needs a later release than this",
 			      path, member_number(object, "version"));
 	else
@@ -95,32 +105,42 @@ json_t *input_document(const char *path, const char *format, int version, struct
 	return NULL;
 }
 
-bool input_lines(const char *path, size_t limit, bool (*take)(json_t *object, void *context),
-		 void *context, struct zen_error *err)
+long input_lines(struct profile *profile, const char *path,
+		 bool (*take)(json_t *object, void *context), void *context)
 {
-	struct input input;
-	size_t number = 0;
-	bool fine = true;
+	long number = 0, malformed = 0, first = 0;
+	struct zen_error err;
+	size_t size, room = 0;
+	FILE *stream = open_file(path, &size, &err);
+	char *line = NULL;
+	ssize_t length;
 
-	if (!input_read(&input, path, limit, err))
-		return false;
-	for (const char *line = input.text, *end; fine && line < input.end; line = end + 1) {
-		json_t *object;
+	if (!stream) {
+		profile_note(profile, ZEN_FLAG_MISSING, "%s.", err.text);
+		return -1;
+	}
+	while ((length = getline(&line, &room, stream)) > 0) {
+		const char *text = past_byte_order_mark(line), *end = line + length;
+		json_t *object =
+			json_loadb(text, (size_t)(end - text), JSON_REJECT_DUPLICATES, NULL);
+		bool fine = object ? json_is_object(object) && take(object, context)
+				   : end[-1] != '\n' || text + strspn(text, SPACE) == end;
 
-		end = memchr(line, '\n', (size_t)(input.end - line));
-		end = end ? end : input.end;
 		number++;
-		if (line + strspn(line, " \t\r") >= end)
-			continue;
-		object = json_loadb(line, (size_t)(end - line), JSON_REJECT_DUPLICATES, NULL);
-		if (object)
-			fine = json_is_object(object) && take(object, context);
-		else
-			fine = end + strspn(end, SPACE) == input.end;
+		if (!fine && !malformed++)
+			first = number;
 		json_decref(object);
 	}
-	free(input.buffer);
-	return fine || !zen_fail(err, ZEN_ESYSTEM, "%s is malformed: line %zu", path, number);
+	if (malformed == 1)
+		profile_note(profile, ZEN_FLAG_MISSING, "%s is malformed: line %ld is left out.",
+			     path, first);
+	else if (malformed)
+		profile_note(profile, ZEN_FLAG_MISSING,
+			     "%s is malformed: line %ld and %ld more are left out.", path, first,
+			     malformed - 1);
+	free(line);
+	fclose(stream);
+	return malformed;
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -159,46 +179,23 @@ void paths_free(struct paths *paths)
 	free(paths->path);
 }
 
-char *text_new(const char *format, ...)
+void paths_keep(struct paths *paths, const char *regex, struct profile *profile)
 {
-	va_list args;
-	char *text;
+	regex_t compiled;
+	size_t kept = 0;
 
-	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		text = NULL;
-	va_end(args);
-	return or_die(text);
-}
-
-void text_keep_first(char **kept, const char *text)
-{
-	if (!*kept && text && *text)
-		*kept = text_new("%s", text);
-}
-
-const char *full_stop(const char *sentence)
-{
-	return *sentence && sentence[strlen(sentence) - 1] == '.' ? "" : ".";
-}
-
-char *text_as_utf8(char *text)
-{
-	json_t *string = json_string(text);
-	unsigned char *utf8, *end;
-
-	if (string) {
-		json_decref(string);
-		return text;
+	or_die(regcomp(&compiled, regex, REG_EXTENDED | REG_NOSUB) ? NULL : &compiled);
+	for (size_t i = 0; i < paths->count; i++) {
+		if (regexec(&compiled, paths->path[i], 0, NULL, 0) == 0) {
+			paths->path[kept++] = paths->path[i];
+			continue;
+		}
+		profile_note(profile, ZEN_FLAG_MISSING,
+			     "%s is left out: by its name, it is a copy.", paths->path[i]);
+		free(paths->path[i]);
 	}
-	utf8 = end = or_die(calloc(strlen(text) + 1, 2));
-	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-		if (*c >= 0x80)
-			*end++ = 0xc0 | *c >> 6;
-		*end++ = *c >= 0x80 ? *c & 0xbf : *c;
-	}
-	free(text);
-	return (char *)utf8;
+	paths->count = kept;
+	regfree(&compiled);
 }
 
 const char *member_text(const json_t *object, const char *key)
@@ -216,9 +213,81 @@ long double member_number(const json_t *object, const char *key)
 				       : (long double)json_real_value(member);
 }
 
+unsigned member_count(const json_t *object, const char *key)
+{
+	long double number = member_number(object, key);
+
+	return number <= INT_MAX ? (unsigned)number : 0;
+}
+
 bool member_is(const json_t *object, const char *key, const char *text)
 {
 	const char *member = member_text(object, key);
 
 	return member && strcmp(member, text) == 0;
+}
+
+bool same_processor(const char *a, const char *b)
+{
+	for (;; a++, b++) {
+		a += strspn(a, " ");
+		b += strspn(b, " ");
+		if (*a != *b || !*a)
+			return *a == *b;
+	}
+}
+
+int event_parse(struct profile *profile, const json_t *event)
+{
+	const char *name = member_text(event, "name"), *quantity = member_text(event, "quantity");
+	int index = name || quantity ? profile_event(profile, quantity, name ? name : quantity)
+				     : NO_EVENT;
+
+	if (index == NO_EVENT)
+		return index;
+	profile->events[index].per_thread |= member_is(event, "scope", "thread");
+	text_keep_first(&profile->events[index].unit, member_text(event, "unit"));
+	text_keep_first(&profile->events[index].unconfirmed, member_text(event, "unconfirmed"));
+	text_keep_first(&profile->events[index].approximate, member_text(event, "estimate"));
+	return index;
+}
+
+static double bound(const json_t *value, const char *key)
+{
+	return (double)member_number(value, json_object_get(value, key) ? key : "value");
+}
+
+struct count count_parse(const json_t *value, double weight, bool bounded)
+{
+	const json_t *causes = json_object_get(value, "causes"), *name;
+	struct count count = count_of(member_number(value, "value") * weight);
+	size_t i;
+
+	if (bounded && !isnan(count.value)) {
+		count.low = bound(value, "low") * weight;
+		count.high = bound(value, "high") * weight;
+	}
+	count.enabled_ns = (double)member_number(value, "enabled_ns");
+	count.running_ns = (double)member_number(value, "running_ns");
+	causes = causes ? causes : json_object_get(value, "doubts"); /* version 1's word */
+	json_array_foreach(causes, i, name)
+		if (json_is_string(name))
+			count.causes |= zen_cause_named(json_string_value(name));
+	return count;
+}
+
+void warnings_parse(struct profile *profile, const json_t *warnings)
+{
+	const json_t *warning;
+	size_t i;
+
+	json_array_foreach(warnings, i, warning) {
+		const char *name = member_text(warning, "flag"),
+			   *text = member_text(warning, "text");
+		unsigned flag = name ? zen_flag_named(name) : 0;
+
+		if (text)
+			profile_note(profile, flag ? flag : ZEN_FLAG_HINT, "%s%s", text,
+				     full_stop(text));
+	}
 }

@@ -8,6 +8,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "profile/profile.h"
 
 #define MIB ((size_t)1 << 20)
 
@@ -22,15 +23,17 @@ bool input_read(struct input *input, const char *path, size_t limit, struct zen_
 /* Puts Jansson's complaint about @path into @err, and returns false. */
 bool input_fail(const char *path, const json_error_t *why, struct zen_error *err);
 
-/* Returns the object in @path, if its "format" is @format and we know its "version"; or NULL. */
+/* Returns the object in @path, if its "format" is @format and we know its "version"; or NULL. The
+ * status of a later version is ZEN_EUNKNOWN. */
 json_t *input_document(const char *path, const char *format, int version, struct zen_error *err);
 
 /*
- * Gives @take the object on each line of @path, until it returns false for a malformed one. A last
- * line that was cut as it was written is passed over.
+ * Gives @take the object on each line of @path; it returns false for a malformed one. Such a line
+ * is noted and costs nothing else, and a last line that was cut as it was written is passed over.
+ * Returns how many were malformed; or -1, with a note, if the file cannot be read.
  */
-bool input_lines(const char *path, size_t limit, bool (*take)(json_t *object, void *context),
-		 void *context, struct zen_error *err);
+long input_lines(struct profile *profile, const char *path,
+		 bool (*take)(json_t *object, void *context), void *context);
 
 /* The paths that match @pattern inside @directory: by their last names, with numbers in order. */
 struct paths {
@@ -41,23 +44,31 @@ struct paths {
 struct paths paths_find(const char *directory, const char *pattern);
 void paths_free(struct paths *paths);
 
-/* Returns new text, for the caller to free. */
-char *text_new(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
-
-/* Copies @text to @kept, unless that has one, or @text is NULL or empty. */
-void text_keep_first(char **kept, const char *text);
-
-/* ".", unless @sentence has one. */
-const char *full_stop(const char *sentence);
-
-/* Frees @text, and returns it as UTF-8. Text that is not is taken for Latin-1, to lose nothing. */
-char *text_as_utf8(char *text);
+/* Keeps those that match the extended regular expression @regex, and notes the rest as copies. */
+void paths_keep(struct paths *paths, const char *regex, struct profile *profile);
 
 /* @object's member @key: NULL unless it is a string, and NAN unless it is a number of 0 or more. */
 const char *member_text(const json_t *object, const char *key);
 long double member_number(const json_t *object, const char *key);
 
+/* The same number as a count of things; 0 unless it is one. */
+unsigned member_count(const json_t *object, const char *key);
+
 /* Whether @object's member @key is the string @text. */
 bool member_is(const json_t *object, const char *key, const char *text);
+
+/* Whether two names are of one processor. PAPI_hl squeezes the spaces in them. */
+bool same_processor(const char *a, const char *b);
+
+/* These three take what docs/formats.md calls an event, a value and an array of warnings. */
+
+/* Returns the event that it adds to, and records what it says of that; or returns NO_EVENT. */
+int event_parse(struct profile *profile, const json_t *event);
+
+/* Returns the count, times @weight. If @bounded, a bound that is absent is the count itself. */
+struct count count_parse(const json_t *value, double weight, bool bounded);
+
+/* Notes each on the job. */
+void warnings_parse(struct profile *profile, const json_t *warnings);
 
 #endif

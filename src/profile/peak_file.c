@@ -1,59 +1,75 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "profile/peak_file.h"
 
-#include <string.h>
-
 #include "profile/input.h"
 
 #define PEAK_FORMAT "papi_amd_uncore peak"
 #define PEAK_VERSION 1
 
-/* PAPI_hl squeezes the spaces in a processor's name. */
-static bool same_but_for_spaces(const char *a, const char *b)
+static bool fits(const struct host *host, const char *processor, unsigned cpus)
 {
-	for (;; a++, b++) {
-		a += strspn(a, " ");
-		b += strspn(b, " ");
-		if (*a != *b || !*a)
-			return *a == *b;
+	return (!processor || !host->processor || same_processor(processor, host->processor)) &&
+	       (!cpus || !host->nr_cpus || cpus == host->nr_cpus);
+}
+
+/*
+ * A job may be held against another machine's peak, with a note. But where its own nodes are of
+ * several kinds, one peak cannot serve for them all.
+ */
+static void match_nodes(struct profile *profile, const char *processor, unsigned cpus)
+{
+	const struct row *first = NULL;
+	const struct host *unlike;
+	bool mixed = false;
+	size_t count = 0;
+
+	for_each_row(node, &profile->nodes)
+		if (node->host && !fits(node->host, processor, cpus) && !count++)
+			first = node;
+	if (!first) {
+		if (!fits(&(struct host){ .processor = profile->processor }, processor, cpus))
+			profile_note(profile, ZEN_FLAG_PEAK,
+				     "The peak is that of %s, but the job ran on %s.", processor,
+				     profile->processor);
+		return;
 	}
+	unlike = first->host;
+	for_each_row(node, &profile->nodes)
+		mixed |= !fits(node->host, unlike->processor, unlike->nr_cpus);
+	for_each_row(node, &profile->nodes)
+		node->host->unlike_peak = mixed && !fits(node->host, processor, cpus);
+	profile->peak.unlike_nodes = mixed ? count : 0;
+	profile_note(
+		profile, ZEN_FLAG_PEAK,
+		"The peak is that of %s with %u CPUs, but %s has %s with %u.%s",
+		processor ? processor : "a node", cpus, first->name,
+		unlike->processor ? unlike->processor : "a processor", unlike->nr_cpus,
+		mixed ? " The job's nodes differ, so only those that it fits have a share of it."
+		      : "");
 }
 
-static void note_causes(struct sheet *sheet, const json_t *peak)
+bool peak_file_read(struct profile *profile, const char *path, struct zen_error *err)
 {
-	const json_t *notes = json_object_get(peak, "notes");
-	const char *processor = member_text(peak, "processor");
-	const struct sheet_note *before = sheet->notes.last;
+	json_t *file = input_document(path, PEAK_FORMAT, PEAK_VERSION, err), *note;
+	const struct note *before = profile->notes.last;
+	struct peak *peak = &profile->peak;
+	size_t i;
 
-	if (processor && sheet->processor && !same_but_for_spaces(processor, sheet->processor))
-		sheet_note_once(sheet, "peak",
-				text_new("The peak is that of %s, but the job ran on %s.",
-					 processor, sheet->processor));
-	for (size_t i = 0; i < json_array_size(notes); i++)
-		if (json_is_string(json_array_get(notes, i)))
-			sheet_note_once(sheet, "peak",
-					text_new("Of the peak: %s",
-						 json_string_value(json_array_get(notes, i))));
-	sheet->peak.doubtful = sheet->notes.last != before;
-}
-
-bool peak_file_read(struct sheet *sheet, const char *path, struct zen_error *err)
-{
-	json_t *peak = input_document(path, PEAK_FORMAT, PEAK_VERSION, err);
-	bool fine;
-
-	if (!peak)
+	if (!file)
 		return false;
-	sheet->peak.bytes_per_s = (double)member_number(peak, "bytes_per_s");
-	sheet->peak.flops_per_s = (double)member_number(peak, "flops_per_s");
-	fine = sheet->peak.bytes_per_s >= 1 && sheet->peak.flops_per_s >= 1;
-	if (fine)
-		note_causes(sheet, peak);
-	else
-		zen_error_set(
-			err, ZEN_ESYSTEM,
-			"%s is malformed: bytes_per_s and flops_per_s must be positive numbers",
-			path);
-	json_decref(peak);
-	return fine;
+	peak->bytes_per_s = (double)member_number(file, "bytes_per_s");
+	peak->flops_per_s = (double)member_number(file, "flops_per_s");
+	peak->multiply_add_flops_per_s = (double)member_number(file, "multiply_add_flops_per_s");
+	match_nodes(profile, member_text(file, "processor"), member_count(file, "node_cpus"));
+	json_array_foreach(json_object_get(file, "notes"), i, note)
+		if (json_is_string(note))
+			profile_note(profile, ZEN_FLAG_PEAK, "Of the peak: %s",
+				     json_string_value(note));
+	peak->doubtful = profile->notes.last != before;
+	json_decref(file);
+	if (peak->bytes_per_s >= 1 && peak->flops_per_s >= 1)
+		return true;
+	return !zen_fail(err, ZEN_ESYSTEM,
+			 "%s is malformed: bytes_per_s and flops_per_s must be positive numbers",
+			 path);
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The file that `peak` writes. docs/run.md gives its format. */
+/* The file that `peak` writes. docs/formats.md gives its format. */
 #ifndef ZEN_PROFILE_PEAK_FILE_H
 #define ZEN_PROFILE_PEAK_FILE_H
 
 #include "base/error.h"
-#include "profile/sheet.h"
+#include "profile/profile.h"
 
-/* Gives @sheet, which has its job already, its peak; and notes why that may not be the job's. */
-bool peak_file_read(struct sheet *sheet, const char *path, struct zen_error *err);
+/* Gives @profile, which has its job already, its peak; and notes why that may not be the job's. */
+bool peak_file_read(struct profile *profile, const char *path, struct zen_error *err);
 
 #endif

@@ -6,64 +6,77 @@
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "util/util.h"
+#include "counting/cause.h"
 #include "profile/hl_directory.h"
 #include "profile/run_node.h"
+#include "util/util.h"
 
 #define RUN_FORMAT "papi_amd_uncore run"
-#define RUN_VERSION 1
+#define RUN_VERSION 2
 
-/* Points to draw: of one trace, and of all together. */
-#define FEWEST_POINTS 16
-#define MOST_POINTS 1024
-#define ALL_POINTS 32768
+/* Intervals to draw: of one timeline, and of all together. */
+#define FEWEST_INTERVALS 16
+#define MOST_INTERVALS 1024
+#define ALL_INTERVALS 32768
+
+/* A part is more than its whole if it passes it by this share, and by a million. */
+#define EXCEEDS 1.05L
 
 struct run {
-	struct sheet *sheet;
+	struct profile *profile;
 	const char *directory;
-	struct paths rank_paths;
-	struct run_rank *rank;
-	size_t ranks, files;
-	struct paths timeline_paths;
-	struct timeline *timeline;
+	json_t *facts; /* run.json, or NULL */
+	char *launch;
+	struct paths rank_paths, timeline_paths;
+	struct run_rank *ranks;
+	struct run_timeline *timelines;
 	struct run_nodes nodes;
-	bool unplaced;	     /* some rank's node is not known */
-	bool stray_timeline; /* nor some timeline's */
-	bool wraps_launcher;
+	bool has_hl_files, wraps_launcher;
+	bool stray_rank, stray_timeline; /* whose node is not known */
 };
 
-static void note_missing(struct run *run, uint64_t first, uint64_t end)
+static void note_missing(struct run *run, unsigned first, unsigned end)
 {
-	unsigned long long a = first, b = end - 1;
-
 	if (first >= end)
 		return;
-	run->unplaced = true;
-	notes_append(&run->sheet->notes, "missing",
-		     a == b ? text_new("%s/ranks/%llu is missing.", run->directory, a)
-			    : text_new("%s/ranks/%llu to %llu are missing.", run->directory, a, b),
-		     NULL);
+	run->stray_rank = true;
+	if (first == end - 1)
+		profile_note(run->profile, ZEN_FLAG_MISSING, "%s/ranks/%u is missing.",
+			     run->directory, first);
+	else
+		profile_note(run->profile, ZEN_FLAG_MISSING, "%s/ranks/%u to %u are missing.",
+			     run->directory, first, end - 1);
 }
 
-static void read_ranks(struct run *run, uint64_t expected)
+static void read_ranks(struct run *run)
 {
-	uint64_t next = 0, number;
+	unsigned next = 0, expected = member_count(run->facts, "ranks");
 
-	run->rank = or_die(calloc(run->rank_paths.count + 1, sizeof(*run->rank)));
+	run->ranks = or_die(calloc(run->rank_paths.count + 1, sizeof(*run->ranks)));
 	for (size_t i = 0; i < run->rank_paths.count; i++) {
 		const char *path = run->rank_paths.path[i];
-		struct run_rank *rank = &run->rank[run->ranks];
+		struct run_rank *rank = &run->ranks[i];
 
-		if (!zen_parse_number(strrchr(path, '/') + 1, &number))
+		if (expected && strtoul(strrchr(path, '/') + 1, NULL, 10) >= expected) {
+			profile_note(
+				run->profile, ZEN_FLAG_MISSING,
+				"%s is left out: the job had %u ranks, so it is of another run.",
+				path, expected);
 			continue;
-		note_missing(run, next, number);
-		next = number + 1;
-		run_rank_read(rank, run->sheet, path, run->ranks++ ? rank - 1 : NULL);
-		run->files += rank->files.count;
+		}
+		run_rank_read(rank, run->profile, path, &run->launch, i ? rank - 1 : NULL);
+		note_missing(run, next, rank->number);
+		next = rank->number + 1;
+		run->has_hl_files |= rank->files.count > 0;
 		run->wraps_launcher |= rank->wraps_launcher;
-		run->unplaced |= !rank->host;
-		if (rank->host)
+		run->stray_rank |= !rank->start;
+		run->profile->threads = MAX(run->profile->threads, rank->usage.omp_threads);
+		if (rank->start)
 			run_nodes_add_rank(&run->nodes, rank);
+		if (rank->start && !run->facts) {
+			run->facts = json_incref(rank->start);
+			expected = member_count(run->facts, "ranks");
+		}
 	}
 	note_missing(run, next, expected);
 }
@@ -71,16 +84,19 @@ static void read_ranks(struct run *run, uint64_t expected)
 static void read_timelines(struct run *run)
 {
 	size_t count = run->timeline_paths.count;
-	size_t points = MAX(MIN(ALL_POINTS / (count + 1), MOST_POINTS), FEWEST_POINTS);
+	size_t most =
+		MAX(MIN(ALL_INTERVALS / (count + 1), MOST_INTERVALS), FEWEST_INTERVALS) / 2 * 2;
 
-	run->timeline = or_die(calloc(count + 1, sizeof(*run->timeline)));
+	run->timelines = or_die(calloc(count + 1, sizeof(*run->timelines)));
 	for (size_t i = 0; i < count; i++) {
-		struct timeline *timeline = &run->timeline[i];
+		struct run_timeline *timeline = &run->timelines[i];
 
-		timeline_read(timeline, run->sheet, run->timeline_paths.path[i], points / 2 * 2);
-		run->stray_timeline |= !timeline->host;
-		if (timeline->host)
-			run_nodes_add_timeline(&run->nodes, timeline);
+		run_timeline_read(timeline, run->profile, run->timeline_paths.path[i], &run->launch,
+				  run->profile->view == VIEW_TIME ? 0 : most);
+		if (timeline->start)
+			run_nodes_add_timeline(&run->nodes, timeline, !run->stray_rank);
+		else
+			run->stray_timeline |= !timeline->foreign;
 	}
 }
 
@@ -91,149 +107,236 @@ static const char *why_no_file(const struct run_rank *rank)
 	return rank->status ? "it failed" : "it marked no region, or left one open";
 }
 
-static void tally_node(struct run *run, struct tally *tally, const struct run_node *node)
+static void import_node(struct run *run, struct hl_import *import, const struct run_node *node)
 {
-	if (run->unplaced || !node->first)
-		tally_lose(tally);
-	if (run_node_had_waves(node))
-		tally_had_waves(tally);
+	struct row *all = row_new(ROW_NODE, NULL, "");
+
+	if (run->stray_rank || !node->first)
+		hl_import_lose(import);
 	for (const struct run_rank *rank = node->first; rank; rank = rank->next) {
-		tally_rank(tally, &(struct rank_files){ rank->files.path, rank->files.count,
-							rank->described, &rank->usage });
+		hl_import_rank(import,
+			       &(struct hl_rank){ rank->number, rank->files.path, rank->files.count,
+						  json_object_get(rank->start, "events"),
+						  &rank->usage });
 		if (rank->files.count)
 			continue;
-		tally_lose(tally);
-		notes_append(&run->sheet->notes, "missing",
-			     text_new("%s has no file from PAPI_hl: %s.", rank->directory,
-				      why_no_file(rank)),
-			     NULL);
+		hl_import_lose(import);
+		profile_note(run->profile, ZEN_FLAG_MISSING, "%s has no file from PAPI_hl: %s.",
+			     rank->directory, why_no_file(rank));
 	}
-	sheet_row_free(tally_end_node(tally, NULL, false));
+	hl_import_end_node(import, all, false, run_node_ran_in_turn(node));
+	row_free(all);
 }
 
-/* Only the timeline saw these doubts, but the regions read the same counters. */
-static void inherit_causes(struct sum *region, const struct sum *run)
+/* Only the timeline saw these causes, but the regions read the same counters. */
+static void inherit_causes(struct count *region, const struct count *run)
 {
-	region->causes |= run->causes & LASTING_CAUSES;
+	region->causes |= lasting_causes(run->causes);
 
 	/* :time=running is a mean, in which a counter that never ran looks like a short wait. */
-	if (run->causes & ZEN_NO_TURN && region->measured < 1)
-		sum_forget(region, REMARK_NO_TURN);
+	if (run->causes & ZEN_NO_TURN && count_share(region) < 1)
+		count_forget(region, REASON_NO_TURN);
 }
 
-static bool read_regions(struct run *run, unsigned per_node, struct zen_error *err)
+/* Version 1 has PAPI_hl's own files. */
+static bool import_regions(struct run *run, unsigned per_node, struct zen_error *err)
 {
-	struct sheet *sheet = run->sheet;
-	struct tally *tally = tally_new(sheet);
-	struct sheet_rows nodes = { 0 };
+	struct profile *profile = run->profile;
+	struct hl_import *import = hl_import_new(profile);
+	struct rows nodes = { 0 };
 
-	if (!run->files) {
-		sheet_note_once(sheet, "no_regions",
-				text_new("There are no regions. PAPI_hl records those between "
-					 "PAPI_hl_region_begin() and PAPI_hl_region_end(), if the "
-					 "program ends them all and exits."));
-	} else if (run->wraps_launcher && run->ranks == 1) {
-		hl_files_tally(tally, sheet, &run->rank->files, run->rank->described, per_node,
-			       &nodes);
-		sheet_rows_free(&nodes);
+	if (run->wraps_launcher && run->rank_paths.count == 1) {
+		hl_files_import(import, profile, &run->ranks->files,
+				json_object_get(run->ranks->start, "events"), per_node, &nodes);
+		rows_free(&nodes);
 	} else {
 		for (size_t i = 0; i < run->nodes.count; i++)
-			tally_node(run, tally, &run->nodes.node[i]);
-		if (run->unplaced) /* it may have had a node to itself */
-			tally_node(run, tally, &(struct run_node){ 0 });
+			import_node(run, import, &run->nodes.nodes[i]);
+		if (run->stray_rank) /* it may have had a node to itself */
+			import_node(run, import, &(struct run_node){ 0 });
 	}
-	if (!tally_finish(tally, err))
+	if (!hl_import_finish(import, err))
 		return false;
-
-	for (struct sheet_row *row = sheet->regions.first; row; row = row->next)
-		for (int slot = 0; slot < SLOTS; slot++)
-			inherit_causes(&row->sum[slot], &sheet->total->sum[slot]);
+	for_each_row(row, &profile->regions)
+		for (int i = 0; i < row->nr_counts; i++)
+			inherit_causes(&row->counts[i], row_count(profile->total, i));
+	for_each_row(row, &profile->regions)
+		hl_import_derive(profile, row);
 	return true;
 }
 
-static void note_launch(const struct run *run, unsigned per_node)
+static void forget_what_parts_exceed(const struct run *run)
+{
+	struct row *total = run->profile->total;
+
+	if (total->reasons & REASON_CUT || run->wraps_launcher)
+		return;
+	for (const struct row *part = total->first_child; part; part = part->sibling)
+		for (int i = 0; i < total->nr_counts; i++)
+			if (row_count(part, i)->value > EXCEEDS * total->counts[i].value + 1e6L)
+				count_forget(&total->counts[i], REASON_PART_EXCEEDS);
+}
+
+/* One node is never called the whole job. */
+static void check_all_nodes_are_known(const struct run *run)
+{
+	struct profile *profile = run->profile;
+	unsigned given = member_count(run->facts, "scheduler_nodes");
+
+	if (member_count(run->facts, "ranks") <= 1 && given > profile->nodes.count) {
+		profile->job_nodes = given;
+		row_forget(profile->total, REASON_OTHER_NODES);
+		profile_note(profile, ZEN_FLAG_NODES_UNKNOWN,
+			     "These figures are of %zu of the job's %u nodes. If a launcher ran "
+			     "inside `run`, put it first: srun papi_amd_uncore run -- ./app",
+			     profile->nodes.count, given);
+	} else if (run->wraps_launcher) {
+		profile_note(profile, ZEN_FLAG_NODES_UNKNOWN,
+			     "The launcher ran inside `run`, so the total is of one node, and the "
+			     "ranks' nodes were not recorded. Put the launcher first.");
+	}
+	if (run->stray_rank || run->stray_timeline)
+		row_forget(profile->total, run->stray_rank ? REASON_LOST : REASON_NO_TIMELINE);
+	profile->nodes_missing = run->stray_rank || run->stray_timeline || profile->job_nodes;
+}
+
+static void note_ends(const struct run *run)
 {
 	const struct run_rank *failed = NULL, *unended = NULL;
-	size_t failures = 0, without_end = 0;
+	size_t count = run->rank_paths.count, failures = 0, without_end = 0;
 
-	for (const struct run_rank *rank = run->rank; rank < run->rank + run->ranks; rank++) {
+	for (const struct run_rank *rank = run->ranks; rank < run->ranks + count; rank++) {
 		if (rank->status && !failures++)
 			failed = rank;
-		if (rank->host && !rank->ended && !without_end++)
+		if (rank->start && !rank->ended && !without_end++)
 			unended = rank;
 	}
 	if (unended)
-		sheet_note_once(run->sheet, "unfinished",
-				text_new("%zu of %zu ranks did not finish; rank %s was killed, or "
-					 "still runs.",
-					 without_end, run->ranks,
-					 strrchr(unended->directory, '/') + 1));
+		profile_note(run->profile, ZEN_FLAG_CUT,
+			     "%zu of %zu ranks did not finish; rank %u was killed, or still runs.",
+			     without_end, count, unended->number);
 	if (failed)
-		sheet_note_once(run->sheet, "failed",
-				text_new("%zu of %zu ranks failed; rank %s ended with status %d.",
-					 failures, run->ranks, strrchr(failed->directory, '/') + 1,
-					 failed->status));
-	if (run->wraps_launcher)
-		sheet_note_once(
-			run->sheet, "wraps_launcher",
-			text_new("The launcher ran inside `run`, so the total is of one node, "
-				 "and the ranks' nodes were not recorded. Put the launcher "
-				 "first."));
-	else if (per_node)
-		sheet_note_once(run->sheet, "no_ranks",
-				text_new("--ranks-per-node is not used: `run` recorded each rank's "
-					 "node."));
+		profile_note(run->profile, ZEN_FLAG_FAILED,
+			     "%zu of %zu ranks failed; rank %u ended with status %d.", failures,
+			     count, failed->number, failed->status);
+	run->profile->unfinished = unended || failed;
 }
 
-static char *command_of(const json_t *words)
+static void take_facts(const struct run *run)
 {
+	const json_t *first = run->timelines->start, *word;
+	struct profile *profile = run->profile;
 	char text[1024] = "";
+	bool cut = false;
+	size_t i;
 
-	for (size_t i = 0; i < json_array_size(words); i++) {
-		const char *word = json_string_value(json_array_get(words, i));
+	profile->command_hash = ZEN_HASH_START;
+	json_array_foreach(json_object_get(run->facts, "command"), i, word) {
+		const char *s = json_is_string(word) ? json_string_value(word) : "?";
 
-		if (!word || strlen(text) + strlen(word) + sizeof("  ...") > sizeof(text))
-			return text_new("%s ...", text);
-		zen_append(text, sizeof(text), "%s%s", i ? " " : "", word);
+		profile->command_hash = zen_hash(profile->command_hash, s, strlen(s) + 1);
+		cut |= strlen(text) + strlen(s) + sizeof("  ...") > sizeof(text);
+		if (!cut)
+			zen_append(text, sizeof(text), "%s%s", i ? " " : "", s);
 	}
-	return *text ? text_new("%s", text) : NULL;
+	zen_append(text, sizeof(text), "%s", cut ? " ..." : "");
+	text_keep_first(&profile->command, text);
+	profile->started =
+		(double)(member_number(json_object_get(run->facts, "unix_ns") ? run->facts : first,
+				       "unix_ns") /
+			 1e9L);
+	if (json_is_true(json_object_get(run->facts, "modelled")))
+		profile->modelled = text_new("These counts are modelled, and not the hardware's.");
 }
 
-bool run_directory_read(struct sheet *sheet, const char *directory, unsigned per_node,
+/* Samples name their regions by path. */
+static void move_intervals(struct run *run)
+{
+	const struct rows *regions = &run->profile->regions;
+	struct row **by_number = or_die(calloc(regions->count + 1, sizeof(struct row *)));
+	char **paths = or_die(calloc(regions->count + 1, sizeof(char *)));
+	json_t *numbers = or_die(json_object());
+
+	for_each_row(row, regions) {
+		by_number[row->number] = row;
+		paths[row->number] =
+			text_new("%s%s%s", row->parent ? paths[row->parent->number] : "",
+				 row->parent ? "/" : "", row->name);
+		json_object_set_new(numbers, paths[row->number], json_integer(row->number));
+	}
+	for (size_t i = 0; i < run->nodes.count; i++)
+		run_node_move_intervals(run->profile, &run->nodes.nodes[i], numbers, by_number);
+	for (size_t i = 0; i < regions->count; i++)
+		free(paths[i]);
+	free(paths);
+	free(by_number);
+	json_decref(numbers);
+}
+
+static bool add_up(struct run *run, unsigned per_node, struct zen_error *err)
+{
+	struct profile *profile = run->profile;
+
+	take_facts(run);
+	for (size_t i = 0; i < run->nodes.count; i++)
+		run_node_add_up(profile, &run->nodes.nodes[i], run->stray_rank);
+	check_all_nodes_are_known(run);
+	note_ends(run);
+	if (per_node && !run->wraps_launcher)
+		profile_note(profile, ZEN_FLAG_HINT,
+			     "--ranks-per-node is not used: `run` recorded each rank's node.");
+	if (run->has_hl_files && !import_regions(run, per_node, err))
+		return false;
+	forget_what_parts_exceed(run);
+	for_each_row(node, &profile->nodes)
+		hl_import_derive(profile, node);
+	hl_import_derive(profile, profile->total);
+	move_intervals(run);
+	if (!profile->regions.count)
+		profile_note(profile, ZEN_FLAG_HINT,
+			     "There are no regions. Mark some with PAPI_hl_region_begin() and "
+			     "PAPI_hl_region_end(), or give `run` --functions.");
+	return true;
+}
+
+bool run_directory_read(struct profile *profile, const char *directory, unsigned per_node,
 			struct zen_error *err)
 {
-	struct run run = { .sheet = sheet, .directory = directory };
+	struct run run = { .profile = profile, .directory = directory };
 	char *path = text_new("%s/run.json", directory);
-	json_t *launch = input_document(path, RUN_FORMAT, RUN_VERSION, err);
-	json_int_t expected = json_integer_value(json_object_get(launch, "ranks"));
 	bool fine;
 
+	run.facts = input_document(path, RUN_FORMAT, RUN_VERSION, err);
 	free(path);
-	if (!launch)
+	if (!run.facts && err->status == ZEN_EUNKNOWN)
 		return false;
-	sheet->whole_run = true;
-	sheet->command = command_of(json_object_get(launch, "command"));
-	json_decref(launch);
+	if (!run.facts)
+		profile_note(profile, ZEN_FLAG_MISSING, "%s, so the command is not known.",
+			     err->text);
+	text_keep_first(&run.launch, member_text(run.facts, "launch"));
+	profile->whole_run = true;
 
 	run.rank_paths = paths_find(directory, "ranks/[0-9]*");
+	paths_keep(&run.rank_paths, "/(0|[1-9][0-9]{0,8})$", profile);
 	run.timeline_paths = paths_find(directory, "nodes/*.jsonl");
-	run_nodes_open(&run.nodes, sheet, run.rank_paths.count + run.timeline_paths.count);
-	read_ranks(&run, expected > 0 ? (uint64_t)expected : 0);
+	paths_keep(&run.timeline_paths, "\\.[0-9]+\\.jsonl$", profile);
+	run_nodes_open(&run.nodes, profile, run.rank_paths.count + run.timeline_paths.count);
+	read_ranks(&run);
 	read_timelines(&run);
-	run_nodes_finish(&run.nodes, run.unplaced, run.stray_timeline);
-	note_launch(&run, per_node);
-	fine = run.nodes.count ? read_regions(&run, per_node, err)
+	fine = run.nodes.count ? add_up(&run, per_node, err)
 			       : !zen_fail(err, ZEN_EABSENT,
 					   "%s holds no rank or node that can be read", directory);
 
-	while (run.ranks)
-		run_rank_free(&run.rank[--run.ranks]);
-	free(run.rank);
+	for (size_t i = 0; i < run.rank_paths.count; i++)
+		run_rank_free(&run.ranks[i]);
 	for (size_t i = 0; i < run.timeline_paths.count; i++)
-		timeline_free(&run.timeline[i]);
-	free(run.timeline);
+		run_timeline_free(&run.timelines[i]);
+	free(run.ranks);
+	free(run.timelines);
 	run_nodes_close(&run.nodes);
 	paths_free(&run.timeline_paths);
 	paths_free(&run.rank_paths);
+	json_decref(run.facts);
+	free(run.launch);
 	return fine;
 }

@@ -2,64 +2,69 @@
 #include "profile/run_node.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "base/clock.h"
+#include "base/bitmap.h"
 #include "util/util.h"
 
 /* A timeline's start is stamped a moment late, so two may seem to overlap by this share. */
 #define SLACK 0.01
 
-/* A rank begins within a timeline, unless the wall clock was set meanwhile. */
-#define CLOCK_STEP_NS ((long double)NS_PER_S)
+/* A rank begins within a timeline, give or take this. */
+#define NEARBY_NS 1e9L
 
-void run_nodes_open(struct run_nodes *nodes, struct sheet *sheet, size_t most)
+void run_nodes_open(struct run_nodes *nodes, struct profile *profile, size_t most)
 {
-	*nodes = (struct run_nodes){ sheet, or_die(calloc(most + 1, sizeof(*nodes->node))), 0,
+	*nodes = (struct run_nodes){ profile, or_die(calloc(most + 1, sizeof(*nodes->nodes))), 0,
 				     or_die(json_object()) };
 }
 
 void run_nodes_close(struct run_nodes *nodes)
 {
-	free(nodes->node);
+	free(nodes->nodes);
 	json_decref(nodes->numbers);
 }
 
 static void remember(struct run_nodes *nodes, const char *key, const struct run_node *node)
 {
-	json_object_set_new(nodes->numbers, key, or_die(json_integer(node - nodes->node)));
+	json_object_set_new(nodes->numbers, key, or_die(json_integer(node - nodes->nodes)));
 }
 
 static struct run_node *add_node(struct run_nodes *nodes, const char *host)
 {
-	struct sheet_row *row = sheet_row_new(text_new("%s", host));
+	struct row *row = rows_append(&nodes->profile->nodes, row_new(ROW_NODE, NULL, host));
 
-	row->nodes = 1;
-	sheet_append(&nodes->sheet->nodes, row);
-	nodes->node[nodes->count] = (struct run_node){ row, .start_ns = NAN, .end_ns = NAN };
-	return &nodes->node[nodes->count++];
+	row->host = or_die(calloc(1, sizeof(*row->host)));
+	nodes->nodes[nodes->count] = (struct run_node){ row, .start_ns = NAN, .end_ns = NAN };
+	return &nodes->nodes[nodes->count++];
 }
 
-/* Hosts that run at once under one kernel are containers, which see the same counters. */
-static struct run_node *node_of(struct run_nodes *nodes, const char *host, const char *boot_id,
-				long double start_ns, long double end_ns)
+/*
+ * Hosts that run at once under one kernel are containers, which see the same counters. Returns NULL
+ * for a new node unless it may @make one.
+ */
+static struct run_node *node_of(struct run_nodes *nodes, const json_t *start, long double start_ns,
+				long double end_ns, bool make)
 {
+	const char *host = member_text(start, "host");
+	const char *boot_id = member_text(start, "boot_id") ? member_text(start, "boot_id") : "";
 	char *key = text_new("%s\n%s", boot_id, host);
 	const json_t *own = json_object_get(nodes->numbers, key);
 	const json_t *twin = *boot_id ? json_object_get(nodes->numbers, boot_id) : NULL;
-	struct run_node *node = &nodes->node[json_integer_value(own ? own : twin)];
+	struct run_node *node = &nodes->nodes[json_integer_value(own ? own : twin)];
 
-	if (!own && twin && !(start_ns > node->end_ns || end_ns < node->start_ns)) {
-		notes_append(&nodes->sheet->notes, "same_node",
-			     text_new("%s counts as part of %s: they ran under the same kernel.",
-				      host, node->row->name),
-			     NULL);
-	} else if (!own) {
-		node = add_node(nodes, host);
+	if (!own && twin && !(start_ns > node->end_ns || end_ns < node->start_ns))
+		profile_note(nodes->profile, ZEN_FLAG_OVERLAP,
+			     "%s counts as part of %s: they ran under the same kernel.", host,
+			     node->row->name);
+	else if (!own)
+		node = make ? add_node(nodes, host) : NULL;
+	if (node) {
+		node->start_ns = fminl(node->start_ns, start_ns);
+		node->end_ns = fmaxl(node->end_ns, end_ns);
+		remember(nodes, key, node);
+		remember(nodes, boot_id, node);
 	}
-	node->start_ns = fminl(node->start_ns, start_ns);
-	node->end_ns = fmaxl(node->end_ns, end_ns);
-	remember(nodes, key, node);
-	remember(nodes, boot_id, node);
 	free(key);
 	return node;
 }
@@ -69,33 +74,49 @@ static long double end_of_rank(const struct run_rank *rank)
 	return rank->ended ? rank->start_ns + rank->usage.wall_ns : INFINITY;
 }
 
-static long double end_of(const struct timeline *timeline)
+static long double end_of(const struct run_timeline *timeline)
 {
-	return timeline->start_ns + (long double)timeline->seconds * NS_PER_S;
+	return timeline->start_ns + timeline->elapsed_ns;
+}
+
+static bool began_in(const struct run_rank *rank, const struct run_timeline *timeline)
+{
+	return !(rank->start_ns < timeline->start_ns - NEARBY_NS ||
+		 (timeline->ended && rank->start_ns > end_of(timeline) + NEARBY_NS));
 }
 
 void run_nodes_add_rank(struct run_nodes *nodes, struct run_rank *rank)
 {
 	struct run_node *node =
-		node_of(nodes, rank->host, rank->boot_id, rank->start_ns, end_of_rank(rank));
+		node_of(nodes, rank->start, rank->start_ns, end_of_rank(rank), true);
 
 	*(node->last ? &node->last->next : &node->first) = rank;
 	node->last = rank;
 }
 
-void run_nodes_add_timeline(struct run_nodes *nodes, struct timeline *timeline)
+void run_nodes_add_timeline(struct run_nodes *nodes, struct run_timeline *timeline, bool all_placed)
 {
-	struct run_node *node = node_of(nodes, timeline->host, timeline->boot_id,
-					timeline->start_ns, end_of(timeline));
-	struct timeline **link = &node->timelines;
+	bool trusted = !all_placed || member_text(timeline->start, "launch");
+	struct run_node *node =
+		node_of(nodes, timeline->start, timeline->start_ns, end_of(timeline), trusted);
+	struct run_timeline **link;
 
-	while (*link && !((*link)->start_ns > timeline->start_ns))
-		link = &(*link)->next;
+	for (const struct run_rank *rank = node ? node->first : NULL; rank; rank = rank->next)
+		trusted |= began_in(rank, timeline);
+	if (!node || !trusted) {
+		profile_note(nodes->profile, ZEN_FLAG_MISSING,
+			     "%s is left out: no rank began in it, so it is of another run.",
+			     timeline->path);
+		return;
+	}
+	for (link = &node->timelines; *link && (*link)->start_ns <= timeline->start_ns;
+	     link = &(*link)->next)
+		continue;
 	timeline->next = *link;
 	*link = timeline;
 }
 
-bool run_node_had_waves(const struct run_node *node)
+bool run_node_ran_in_turn(const struct run_node *node)
 {
 	long double last_start = NAN, first_end = NAN;
 
@@ -110,10 +131,9 @@ bool run_node_had_waves(const struct run_node *node)
 static bool has_gap(const struct run_node *node)
 {
 	for (const struct run_rank *rank = node->first; rank; rank = rank->next) {
-		const struct timeline *t = node->timelines;
+		const struct run_timeline *t = node->timelines;
 
-		while (t && (rank->start_ns < t->start_ns - CLOCK_STEP_NS ||
-			     (t->ended && rank->start_ns > end_of(t) + CLOCK_STEP_NS)))
+		while (t && !began_in(rank, t))
 			t = t->next;
 		if (!t)
 			return true;
@@ -121,104 +141,183 @@ static bool has_gap(const struct run_node *node)
 	return false;
 }
 
-/* Ranks that cannot meet, as in two containers, each record the node. The longer record stays. */
-static void drop_overlaps(struct run_node *node)
+/*
+ * Ranks that cannot meet, as in two containers, each record the node. The longer record stays.
+ * Returns whether one went that was not just a copy of it.
+ */
+static bool drop_overlaps(struct run_node *node)
 {
-	struct timeline **link = &node->timelines, *one, *other;
+	struct run_timeline **link = &node->timelines, *one, *other;
+	bool dropped = false;
 
 	while ((one = *link) && (other = one->next)) {
-		long double shared = (end_of(one) - other->start_ns) / NS_PER_S;
-
-		if (shared <= SLACK * fmin(one->seconds, other->seconds)) {
+		if (end_of(one) - other->start_ns <=
+		    SLACK * fmin(one->elapsed_ns, other->elapsed_ns)) {
 			link = &one->next;
 			continue;
 		}
-		node->row->remarks |= REMARK_BIT(TIMELINES_OVERLAP);
-		if (one->seconds < other->seconds)
+		dropped |= !json_equal(one->start, other->start);
+		if (one->elapsed_ns < other->elapsed_ns)
 			*link = other;
 		else
 			one->next = other->next;
 	}
+	return dropped;
 }
 
-/* Returns the new end of the list of traces. */
-static struct trace **add_timelines(struct run_node *node, struct trace **end)
+static unsigned count_cpus(const struct run_node *node)
 {
-	struct sheet_row *row = node->row;
-
-	if (!node->timelines)
-		row->remarks |= REMARK_BIT(NO_TIMELINE);
-	for (struct timeline *timeline = node->timelines; timeline; timeline = timeline->next) {
-		bool first = timeline == node->timelines;
-
-		for (int slot = 0; slot < SLOTS; slot++) {
-			if (first)
-				row->sum[slot] = timeline->sum[slot];
-			else
-				sum_add(&row->sum[slot], &timeline->sum[slot]);
-		}
-		row->seconds = (first ? 0 : row->seconds) + timeline->seconds;
-		if (timeline->whole && !timeline->ended)
-			row->remarks |= REMARK_BIT(CUT);
-		if (!timeline->trace)
-			continue;
-		*end = timeline->trace;
-		timeline->trace = NULL;
-		(*end)->node = row;
-		(*end)->offset =
-			(double)((timeline->start_ns - node->timelines->start_ns) / NS_PER_S);
-		end = &(*end)->next;
-	}
-	return end;
-}
-
-static void add_ranks(struct run_node *node)
-{
-	struct sheet_row *row = node->row;
-	double longest = NAN;
+	struct zen_bitmap all = { 0 }, cpus;
+	unsigned count = 0;
 
 	for (const struct run_rank *rank = node->first; rank; rank = rank->next) {
-		for (int i = 0; i < OWN_SLOTS; i++) {
-			if (rank == node->first)
-				row->sum[SLOT_OWN_READ + i] = rank->own[i];
-			else
-				sum_add(&row->sum[SLOT_OWN_READ + i], &rank->own[i]);
+		const char *list = member_text(rank->start, "cpus");
+
+		if (!list || !zen_bitmap_parse(&cpus, list))
+			return 0;
+		zen_bitmap_for_each(cpu, &cpus) {
+			count += !zen_bitmap_test(&all, cpu);
+			zen_bitmap_set(&all, cpu);
 		}
-		longest = fmax(longest, rank->usage.wall_ns / (double)NS_PER_S);
-		row->ranks++;
 	}
-	if (!(row->seconds > 0))
-		row->seconds = longest;
+	return count;
 }
 
-void run_nodes_finish(struct run_nodes *nodes, bool stray_ranks, bool stray_timelines)
+static void describe_host(struct profile *profile, const struct run_node *node)
 {
-	struct sheet *sheet = nodes->sheet;
-	struct trace **end = &sheet->traces;
+	const json_t *start = node->timelines ? node->timelines->start : NULL;
+	struct host *host = node->row->host;
 
-	for (struct run_node *node = nodes->node; node < nodes->node + nodes->count; node++) {
-		bool gap = has_gap(node);
+	text_keep_first(&host->processor, member_text(start, "processor"));
+	text_keep_first(&profile->processor, host->processor);
+	host->nr_cpus = member_count(start, "cpus");
+	host->nr_sockets = member_count(start, "sockets");
+	host->nr_numa_nodes = (unsigned)json_array_size(json_object_get(start, "numa"));
+	host->nr_job_cpus = count_cpus(node);
+}
 
-		drop_overlaps(node);
-		end = add_timelines(node, end);
-		add_ranks(node);
-		for (int slot = 0; slot < SLOTS; slot++) {
-			struct sum *sum = &node->row->sum[slot];
+/* Adds @later's rows to those of @rows; or if they are not the same ones, makes those unknown. */
+static void add_parts(struct rows *rows, const struct rows *later, bool gap)
+{
+	const struct row *more = later && later->count == rows->count ? later->first : NULL;
 
-			if (!sum->counted)
-				sum->value = NAN;
-			sum->rate = (double)sum->value / node->row->seconds;
-			if (sheet->series[slot].per_thread && stray_ranks)
-				sum_forget(sum, REMARK_LOST);
-			if (!sheet->series[slot].per_thread && gap)
-				sum_forget(sum, REMARK_NO_TIMELINE);
-		}
-		sheet_complete(sheet, node->row);
-		sheet_row_add(sheet->total, node->row);
+	for_each_row(row, rows) {
+		if (more)
+			row_add_later(row, more);
+		if (gap || (later && !more))
+			row_forget(row, REASON_NO_TIMELINE);
+		more = more ? more->next : NULL;
 	}
+}
 
-	sheet->nodes_missing = stray_ranks || stray_timelines;
-	for (int slot = 0; sheet->nodes_missing && slot < SLOTS; slot++)
-		sum_forget(&sheet->total->sum[slot],
-			   stray_ranks ? REMARK_LOST : REMARK_NO_TIMELINE);
+static void move_rows(struct rows *to, struct rows *from)
+{
+	for (struct row *row = from->first, *next; row; row = next) {
+		next = row->next;
+		rows_append(to, row);
+	}
+	*from = (struct rows){ 0 };
+}
+
+static void add_sockets(struct profile *profile, const struct run_node *node, bool gap)
+{
+	struct run_timeline *first = node->timelines;
+
+	for (const struct run_timeline *t = first; t; t = t->next) {
+		add_parts(&first->sockets, t == first ? NULL : &t->sockets, gap);
+		add_parts(&first->channels, t == first ? NULL : &t->channels, gap);
+	}
+	for_each_row(socket, &first->sockets)
+		socket->parent = node->row;
+	move_rows(&profile->sockets, &first->sockets);
+	move_rows(&profile->channels, &first->channels);
+}
+
+/* Gives @job what the node's ranks counted over their whole processes, unless it has that. */
+static void add_ranks(struct profile *profile, const struct run_node *node, struct row *job)
+{
+	double longest = NAN;
+
+	for (int i = 0; node->first && i < NR_OWN_EVENTS; i++) {
+		struct count sum = node->first->own[i];
+
+		for (const struct run_rank *rank = node->first->next; rank; rank = rank->next)
+			count_add(&sum, &rank->own[i]);
+		if (sum.counted && !row_count(job, EVENT_OWN_READ + i)->counted)
+			*row_edit(job, EVENT_OWN_READ + i) = sum;
+	}
+	for (const struct run_rank *rank = node->first; rank; rank = rank->next) {
+		double ns = rank->usage.wall_ns - rank->stopped_ns;
+
+		row_add_rank(profile, profile->total, rank->number, NAN, ns);
+		longest = fmax(longest, ns);
+		job->nr_ranks++;
+	}
+	if (!(job->ns > 0))
+		job->ns = longest;
+}
+
+void run_node_add_up(struct profile *profile, struct run_node *node, bool stray_ranks)
+{
+	struct row *row = node->row, *job = row_new(ROW_NODE, row, NULL);
+	bool gap = has_gap(node);
+
+	job->reasons = drop_overlaps(node) ? REASON_TIMELINES_OVERLAP : 0;
+	job->reasons |= node->timelines ? 0 : REASON_NO_TIMELINE;
+	describe_host(profile, node);
+	for (const struct run_timeline *t = node->timelines; t; t = t->next) {
+		row_add_later(row, t->moved);
+		row_add_later(job, t->job);
+	}
+	if (node->timelines)
+		add_sockets(profile, node, gap);
+	if (gap) {
+		row_forget(row, REASON_NO_TIMELINE);
+		row_forget(job, REASON_NO_TIMELINE);
+	}
+	add_ranks(profile, node, job);
+
+	for (int i = 0; i < job->nr_counts; i++) {
+		if (profile->events[i].per_thread && stray_ranks)
+			count_forget(&job->counts[i], REASON_LOST);
+		if (!row_count(row, i)->counted)
+			*row_edit(row, i) = job->counts[i];
+	}
+	row->nr_nodes = 1;
+	row->nr_ranks = job->nr_ranks;
+	row->ns = row->ns > 0 ? row->ns : job->ns;
+	row->reasons |= job->reasons;
+	row_set_rates(row);
+	row_set_rates(job);
+	row_add_node(profile->total, job);
+	row_free(job);
+}
+
+/* A function that was folded into its caller has no row, so the caller leads. */
+static const struct row *find_leader(char *path, const json_t *paths, struct row *const *regions)
+{
+	while (path) {
+		const json_t *number = json_object_get(paths, path);
+		char *slash = strrchr(path, '/');
+
+		if (number || !slash)
+			return number ? regions[json_integer_value(number)] : NULL;
+		*slash = '\0';
+	}
+	return NULL;
+}
+
+void run_node_move_intervals(struct profile *profile, struct run_node *node, const json_t *paths,
+			     struct row *const *regions)
+{
+	for (const struct run_timeline *t = node->timelines; t; t = t->next) {
+		for (struct stretch *s = t->stretches; s < t->stretches + t->nr_stretches; s++) {
+			s->row->parent = node->row;
+			s->row->name = node->row->name;
+			s->row->start_ns += (double)(t->start_ns - node->timelines->start_ns);
+			s->row->leader = find_leader(s->leader, paths, regions);
+			rows_append(&profile->intervals, s->row);
+			s->row = NULL;
+		}
+	}
 }

@@ -1,40 +1,44 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The nodes of a run directory: which ranks and timelines are of one, and its row. */
+/* The nodes of a run directory: which ranks and timelines are of one, and the rows that follow. */
 #ifndef ZEN_PROFILE_RUN_NODE_H
 #define ZEN_PROFILE_RUN_NODE_H
 
 #include "profile/run_rank.h"
-#include "profile/timeline.h"
+#include "profile/run_timeline.h"
 
 struct run_node {
-	struct sheet_row *row; /* the sheet's */
+	struct row *row; /* the profile's */
 	struct run_rank *first, *last;
-	struct timeline *timelines;   /* in the order of their starts */
-	long double start_ns, end_ns; /* from its first rank or timeline to its last */
+	struct run_timeline *timelines; /* in the order of their starts */
+	long double start_ns, end_ns;	/* from its first rank or timeline to its last */
 };
 
 struct run_nodes {
-	struct sheet *sheet;
-	struct run_node *node;
+	struct profile *profile;
+	struct run_node *nodes;
 	size_t count;
 	json_t *numbers; /* by boot_id, and by that with a host's name */
 };
 
 /* Makes room for @most. */
-void run_nodes_open(struct run_nodes *nodes, struct sheet *sheet, size_t most);
+void run_nodes_open(struct run_nodes *nodes, struct profile *profile, size_t most);
 void run_nodes_close(struct run_nodes *nodes);
 
-/* Each gives its node, which it makes if need be, what must have a host and must last. */
+/* Gives @rank, which must have a start and must last, to its node; and makes that if need be. */
 void run_nodes_add_rank(struct run_nodes *nodes, struct run_rank *rank);
-void run_nodes_add_timeline(struct run_nodes *nodes, struct timeline *timeline);
 
-/*
- * Fills in each node's row, and the sheet's total and traces. There may be ranks or timelines whose
- * node is not known.
- */
-void run_nodes_finish(struct run_nodes *nodes, bool stray_ranks, bool stray_timelines);
+/* The same, after the ranks. If @all_placed, one in which no rank began is of another run. */
+void run_nodes_add_timeline(struct run_nodes *nodes, struct run_timeline *timeline,
+			    bool all_placed);
+
+/* Fills in @node's row, sockets and channels, and adds the job's part of it to the total. */
+void run_node_add_up(struct profile *profile, struct run_node *node, bool stray_ranks);
+
+/* Moves @node's samples to @profile. @paths has the regions' numbers, by their paths. */
+void run_node_move_intervals(struct profile *profile, struct run_node *node, const json_t *paths,
+			     struct row *const *regions);
 
 /* Whether one of @node's ranks had ended before another began. */
-bool run_node_had_waves(const struct run_node *node);
+bool run_node_ran_in_turn(const struct run_node *node);
 
 #endif

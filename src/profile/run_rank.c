@@ -2,30 +2,54 @@
 #include "profile/run_rank.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "profile/hl_directory.h"
+#include "util/util.h"
 
-/* A whole-process count that missed more than this missed the regions, which is no random sample.
- */
+/* A whole-process count that missed more than this missed the regions, which is no fair sample. */
 #define TRUSTED_SHARE 0.99
 
 struct reader {
 	struct run_rank *rank;
-	struct sheet *sheet;
+	struct profile *profile;
+	char **launch;
 	const struct run_rank *before;
+	bool foreign;
 };
 
-static struct sum *own_sum(struct run_rank *rank, const json_t *object)
+bool run_is_of_launch(struct profile *profile, const json_t *record, char **launch,
+		      const char *path)
 {
-	for (enum slot i = 0; i < OWN_SLOTS; i++)
-		if (member_is(object, "quantity", slot_name(SLOT_OWN_READ + i)))
-			return &rank->own[i];
+	const char *own = member_text(record, "launch");
+
+	text_keep_first(launch, own);
+	if (!own || !*launch || strcmp(own, *launch) == 0)
+		return true;
+	profile_note(profile, ZEN_FLAG_MISSING, "%s is left out: it is of another launch.", path);
+	return false;
+}
+
+long double run_start_ns(const json_t *record)
+{
+	return member_number(record,
+			     json_object_get(record, "monotonic_ns") ? "monotonic_ns" : "unix_ns");
+}
+
+static struct count *own_count(struct reader *r, const json_t *event)
+{
+	for (int i = 0; i < NR_OWN_EVENTS; i++) {
+		if (member_is(event, "quantity", r->profile->events[EVENT_OWN_READ + i].name)) {
+			event_parse(r->profile, event);
+			return &r->rank->own[i];
+		}
+	}
 	return NULL;
 }
 
 /* One note for neighbours that have the same reason. */
-static void note_left_out(struct sheet *sheet, const json_t *left_out)
+static void note_left_out(struct profile *profile, const json_t *left_out)
 {
 	char names[1024] = "";
 
@@ -38,38 +62,54 @@ static void note_left_out(struct sheet *sheet, const json_t *left_out)
 		zen_append(names, sizeof(names), "%s%s", *names ? ", " : "", name);
 		if (member_is(json_array_get(left_out, i + 1), "reason", reason))
 			continue;
-		sheet_note_once(sheet, "left_out",
-				text_new("Left out %s: %s%s", names, reason, full_stop(reason)));
+		profile_note(profile, ZEN_FLAG_NOT_COUNTED, "Left out %s: %s%s", names, reason,
+			     full_stop(reason));
 		*names = '\0';
 	}
 }
 
-static bool take_start(struct reader *r, const json_t *record)
+/* Thousands of ranks share one copy of their events. */
+static void keep_start(struct reader *r, json_t *record)
 {
-	const char *host = member_text(record, "host"), *boot_id = member_text(record, "boot_id");
-	const char *omp_threads = member_text(record, "omp_num_threads");
 	json_t *events = json_object_get(record, "events");
+	json_t *shared = r->before ? json_object_get(r->before->start, "events") : NULL;
 	struct run_rank *rank = r->rank;
 
-	if (rank->host || !host)
+	rank->start = or_die(json_pack(
+		"{s:O, s:O?, s:O?, s:O?, s:O?, s:O?}", "host", json_object_get(record, "host"),
+		"boot_id", json_object_get(record, "boot_id"), "cpus",
+		json_object_get(record, "cpus"), "ranks", json_object_get(record, "ranks"),
+		"modelled", json_object_get(record, "modelled"), "events",
+		json_equal(events, shared) ? shared : events));
+	rank->host = member_text(rank->start, "host");
+	rank->boot_id = member_text(rank->start, "boot_id");
+}
+
+static bool take_start(struct reader *r, json_t *record)
+{
+	const char *omp_threads = member_text(record, "omp_num_threads");
+	struct run_rank *rank = r->rank;
+	const json_t *event;
+	size_t i;
+
+	if (rank->host || !member_text(record, "host"))
 		return false;
-	rank->host = text_new("%s", host);
-	rank->boot_id = text_new("%s", boot_id ? boot_id : "");
-	rank->start_ns = member_number(record, "unix_ns");
+	r->foreign = !run_is_of_launch(r->profile, record, r->launch, rank->directory);
+	if (r->foreign)
+		return true;
+	keep_start(r, record);
+	rank->start_ns = run_start_ns(record);
 	rank->wraps_launcher = json_is_true(json_object_get(record, "wraps_launcher"));
-	rank->usage.omp_threads = omp_threads ? (unsigned)strtoul(omp_threads, NULL, 10) : 0;
-	note_left_out(r->sheet, json_object_get(record, "left_out"));
+	rank->usage.omp_threads = omp_threads ? (unsigned)strtoul(omp_threads, NULL, 10)
+					      : member_count(record, "threads");
+	note_left_out(r->profile, json_object_get(record, "left_out"));
+	warnings_parse(r->profile, json_object_get(record, "warnings"));
+	json_array_foreach(json_object_get(record, "events"), i, event) {
+		struct count *count = own_count(r, event);
 
-	/* Thousands of ranks share one copy. */
-	if (r->before && json_equal(events, r->before->described))
-		events = r->before->described;
-	rank->described = json_incref(events);
-	for (size_t i = 0; i < json_array_size(events); i++) {
-		struct sum *sum = own_sum(rank, json_array_get(events, i));
-
-		if (sum) {
-			recipe_describe(r->sheet, json_array_get(events, i));
-			*sum = (struct sum){ NAN, NAN, NAN, REMARK_BIT(LOST), .counted = true };
+		if (count) {
+			*count = count_of(NAN);
+			count->reasons = REASON_LOST;
 		}
 	}
 	return true;
@@ -77,80 +117,87 @@ static bool take_start(struct reader *r, const json_t *record)
 
 static void take_process(struct reader *r, const json_t *process)
 {
-	struct run_rank *rank = r->rank;
+	const json_t *value;
+	size_t i;
 
-	for (struct sum *sum = rank->own; sum < rank->own + OWN_SLOTS; sum++)
-		sum->remarks = sum->counted ? REMARK_BIT(REGIONS_ONLY) : 0;
-	for (size_t i = 0; i < json_array_size(process); i++) {
-		const json_t *value = json_array_get(process, i);
-		struct sum *sum = own_sum(rank, value);
-		long double count = member_number(value, "value");
+	for (i = 0; i < NR_OWN_EVENTS; i++)
+		r->rank->own[i].reasons = r->rank->own[i].counted ? REASON_REGIONS_ONLY : 0;
+	json_array_foreach(process, i, value) {
+		struct count *count = own_count(r, value), read = count_parse(value, 1, false);
 
-		if (!sum)
+		if (!count)
 			continue;
-		recipe_describe(r->sheet, value);
-		*sum = (struct sum){ count, NAN, NAN, .counted = true };
-		if (isnan(count) || !(member_number(value, "running_ns") >=
-				      TRUSTED_SHARE * member_number(value, "enabled_ns")))
-			sum_forget(sum, REMARK_REGIONS_ONLY);
+		*count = count_of(read.value);
+		if (isnan(read.value) || !(read.running_ns >= TRUSTED_SHARE * read.enabled_ns))
+			count_forget(count, REASON_REGIONS_ONLY);
 	}
 }
 
 static bool take_end(struct reader *r, const json_t *record)
 {
 	const char *libpapi = member_text(record, "libpapi");
+	long double elapsed = member_number(record, "elapsed_ns");
 	struct run_rank *rank = r->rank;
 
 	if (!rank->host || rank->ended)
 		return false;
 	rank->ended = true;
 	rank->status = (int)json_integer_value(json_object_get(record, "status"));
-	rank->usage.wall_ns = (double)(member_number(record, "unix_ns") - rank->start_ns);
+	rank->usage.wall_ns =
+		(double)(isnan(elapsed) ? member_number(record, "unix_ns") - rank->start_ns
+					: elapsed);
+	rank->stopped_ns = fmax((double)member_number(record, "stopped_ns"), 0);
 	rank->usage.cpu_ns = (double)member_number(record, "cpu_ns");
 	rank->usage.main_cpu_ns = (double)member_number(record, "main_cpu_ns");
+	if (!rank->usage.omp_threads)
+		rank->usage.omp_threads = member_count(record, "threads_seen");
 	take_process(r, json_object_get(record, "process"));
+	warnings_parse(r->profile, json_object_get(record, "warnings"));
 	if (json_is_true(json_object_get(record, "foreign_libpapi")))
-		sheet_note_once(r->sheet, "foreign_libpapi",
-				text_new("The program used %s, which lacks our components, so its "
-					 "regions have no DRAM or L3 counts.",
-					 libpapi ? libpapi : "another libpapi"));
+		profile_note(r->profile, ZEN_FLAG_NOT_COUNTED,
+			     "The program used %s, which lacks our components, so its regions have "
+			     "no DRAM or L3 counts.",
+			     libpapi ? libpapi : "another libpapi");
 	return true;
 }
 
 static bool take_record(json_t *record, void *context)
 {
+	struct reader *r = context;
+
+	if (r->foreign)
+		return true;
 	if (member_is(record, "type", "start"))
-		return take_start(context, record);
-	return !member_is(record, "type", "end") || take_end(context, record);
+		return take_start(r, record);
+	return !member_is(record, "type", "end") || take_end(r, record);
 }
 
-void run_rank_read(struct run_rank *rank, struct sheet *sheet, const char *directory,
-		   const struct run_rank *before)
+void run_rank_read(struct run_rank *rank, struct profile *profile, const char *directory,
+		   char **launch, const struct run_rank *before)
 {
-	struct reader r = { rank, sheet, before };
+	struct reader r = { rank, profile, launch, before, false };
 	char *path = text_new("%s/rank.jsonl", directory);
-	struct zen_error err;
-	bool fine;
 
-	*rank = (struct run_rank){ .directory = directory, .usage = { NAN, NAN, NAN, 0 } };
-	fine = input_lines(path, 4 * MIB, take_record, &r, &err);
-	if (fine && !rank->host)
-		fine = !zen_fail(&err, ZEN_ESYSTEM, "%s has no start record", path);
-	if (!fine)
-		notes_append(&sheet->notes, "unreadable", text_new("%s.", err.text), NULL);
-	rank->files = paths_find(directory, "papi_hl_output*/" HL_FILES);
+	*rank = (struct run_rank){ .directory = directory,
+				   .number =
+					   (unsigned)strtoul(strrchr(directory, '/') + 1, NULL, 10),
+				   .usage = { NAN, NAN, NAN, 0 },
+				   .own = { no_count, no_count, no_count } };
+	if (input_lines(profile, path, take_record, &r) == 0 && !rank->host && !r.foreign)
+		profile_note(profile, ZEN_FLAG_MISSING, "%s has no start record.", path);
+	free(path);
+	if (r.foreign)
+		return;
+	rank->files = hl_files_find(profile, directory, "papi_hl_output*/rank_*.json");
 
 	/* A script may hide the launcher, whose ranks need not be its children or on its node. */
 	rank->wraps_launcher |= hl_files_are_of_launch(&rank->files);
-	for (int i = 0; rank->wraps_launcher && i < OWN_SLOTS; i++)
-		sum_forget(&rank->own[i], REMARK_WRAPPED);
-	free(path);
+	for (int i = 0; rank->wraps_launcher && i < NR_OWN_EVENTS; i++)
+		count_forget(&rank->own[i], REASON_WRAPS_LAUNCHER);
 }
 
 void run_rank_free(struct run_rank *rank)
 {
-	free(rank->host);
-	free(rank->boot_id);
-	json_decref(rank->described);
+	json_decref(rank->start);
 	paths_free(&rank->files);
 }

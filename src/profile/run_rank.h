@@ -3,27 +3,40 @@
 #ifndef ZEN_PROFILE_RUN_RANK_H
 #define ZEN_PROFILE_RUN_RANK_H
 
-#include "profile/tally.h"
+#include "profile/hl_import.h"
 
-#define OWN_SLOTS (SLOT_THREAD_NS - SLOT_OWN_READ)
+/* The quantities from EVENT_OWN_READ on that a rank counts over all of its threads. */
+#define NR_OWN_EVENTS (EVENT_THREAD_NS - EVENT_OWN_READ)
 
 struct run_rank {
 	struct run_rank *next; /* on its node */
 	const char *directory;
-	char *host, *boot_id; /* NULL if its record cannot be read */
-	json_t *described;    /* its events */
+	unsigned number;
+	json_t *start;		    /* what is needed of that record; NULL if it cannot be read */
+	const char *host, *boot_id; /* in @start */
 	bool wraps_launcher;
 	bool ended;
 	int status;
-	long double start_ns;
+	long double start_ns; /* comparable within its node */
+	double stopped_ns;
 	struct rank_usage usage;
-	struct sum own[OWN_SLOTS]; /* from SLOT_OWN_READ on, over all of its threads */
-	struct paths files;	   /* PAPI_hl's */
+	struct count own[NR_OWN_EVENTS];
+	struct paths files; /* PAPI_hl's */
 };
 
-/* Reads the rank in @directory, and notes in @sheet what is wrong. @before may be NULL. */
-void run_rank_read(struct run_rank *rank, struct sheet *sheet, const char *directory,
-		   const struct run_rank *before);
+/*
+ * Reads the rank in @directory, and notes in @profile what is wrong. It is left out unless it is of
+ * *@launch, or names none; a NULL *@launch becomes a copy of its own. @before may be NULL.
+ */
+void run_rank_read(struct run_rank *rank, struct profile *profile, const char *directory,
+		   char **launch, const struct run_rank *before);
 void run_rank_free(struct run_rank *rank);
+
+/* Whether @record is of *@launch, as above. Notes that @path is left out if it is not. */
+bool run_is_of_launch(struct profile *profile, const json_t *record, char **launch,
+		      const char *path);
+
+/* When a start record was written, on the best clock that it has. */
+long double run_start_ns(const json_t *record);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 
@@ -78,4 +79,13 @@ void terminal_item(const struct terminal *terminal, enum colour colour, const ch
 			return;
 		fprintf(terminal->stream, "%*s", indent, "");
 	}
+}
+
+const char *share_text(char text[SHARE_TEXT], double share)
+{
+	if (share > 0 && share < 0.01)
+		snprintf(text, SHARE_TEXT, "<1%%");
+	else
+		snprintf(text, SHARE_TEXT, "%.0f%%", 100 * (share < 0.9995 ? MIN(share, 0.99) : 1));
+	return text;
 }

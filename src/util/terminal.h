@@ -36,6 +36,10 @@ void terminal_print(const struct terminal *terminal, enum colour colour, const c
 void terminal_item(const struct terminal *terminal, enum colour colour, const char *label,
 		   int indent, const char *format, ...) __attribute__((format(printf, 5, 6)));
 
+/* Writes @share as a percentage, which is 0% or 100% only if it is so. Returns @text. */
+#define SHARE_TEXT 8
+const char *share_text(char text[SHARE_TEXT], double share);
+
 /* "s", unless @count is 1. */
 static inline const char *plural(size_t count)
 {

@@ -2,6 +2,7 @@
 #include "util/util.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,4 +55,52 @@ bool file_close(FILE *stream, const char *name)
 	else
 		return true;
 	return false;
+}
+
+char *vtext_new(const char *format, va_list args)
+{
+	char *text;
+
+	return or_die(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *text_new(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = vtext_new(format, args);
+	va_end(args);
+	return text;
+}
+
+void text_keep_first(char **kept, const char *text)
+{
+	if (!*kept && text && *text)
+		*kept = text_new("%s", text);
+}
+
+const char *full_stop(const char *sentence)
+{
+	return *sentence && sentence[strlen(sentence) - 1] == '.' ? "" : ".";
+}
+
+char *text_as_utf8(char *text)
+{
+	json_t *string = json_string(text);
+	unsigned char *utf8, *end;
+
+	if (string) {
+		json_decref(string);
+		return text;
+	}
+	utf8 = end = or_die(calloc(strlen(text) + 1, 2));
+	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+		if (*c >= 0x80)
+			*end++ = 0xc0 | *c >> 6;
+		*end++ = *c >= 0x80 ? *c & 0xbf : *c;
+	}
+	free(text);
+	return (char *)utf8;
 }
