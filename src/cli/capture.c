@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* capture: writes the files that describe a machine, in the format of machine/capture_file.h. */
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,7 +110,7 @@ static void write_processor(const struct writer *w)
 {
 	static const char *const keys[] = { "processor",  "vendor_id", "cpu family", "model",
 					    "model name", "cpu",       "flags" };
-	static const uint32_t leaves[] = { ZEN_CPUID_TOPOLOGY, ZEN_CPUID_PERFMON };
+	static const uint32_t leaves[] = { ZEN_CPUID_SIZES, ZEN_CPUID_TOPOLOGY, ZEN_CPUID_PERFMON };
 	char cpuinfo[TEXT_MAX], *rest = cpuinfo;
 	const char *value[ZEN_COUNT(keys)] = { 0 };
 	struct zen_error ignored;
@@ -176,10 +175,12 @@ static void write_topology(const struct writer *w)
 
 	fputc('\n', w->out);
 	write_file(w, ZEN_CPU_DIR "/online");
+	write_file(w, ZEN_CPU_DIR "/present");
 	write_files(w, &each_cpu, "/online");
 	write_files(w, &each_cpu, "/topology/physical_package_id");
 	write_caches(w, &each_cpu);
 	write_files(w, &(struct family){ ZEN_NODE_DIR "/node", &nodes }, "/cpulist");
+	write_file(w, ZEN_NODE_DIR "/has_memory");
 }
 
 /* One more than the core takes, so that a PMU with too many replays as one. */
@@ -261,11 +262,9 @@ static int run(int argc, char **argv)
 		pr_err("%s", err.text);
 		return EXIT_NO;
 	}
-	w.out = strcmp(file, "-") == 0 ? stdout : fopen(file, "we");
+	w.out = strcmp(file, "-") == 0 ? stdout : file_create(file);
 	if (w.out)
 		write_machine(&w);
-	else
-		pr_err("cannot write %s: %s", file, strerror(errno));
 	written = w.out && (w.out == stdout || file_close(w.out, file));
 	zen_sysfs_close(&w.fs);
 	return written ? EXIT_FINE : EXIT_NO;

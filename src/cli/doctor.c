@@ -54,6 +54,9 @@ static void show_processor(const struct doctor *d)
 		fact(d, "Topology", "%d socket%s, %d NUMA node%s, %d L3 domain%s, %zu CPU%s online",
 		     t->sockets, plural((size_t)t->sockets), t->nodes, plural((size_t)t->nodes),
 		     t->ccxs, plural((size_t)t->ccxs), online, plural(online));
+	if (t->offline_sockets)
+		fact(d, "Offline", "every CPU of %d more socket%s", t->offline_sockets,
+		     plural((size_t)t->offline_sockets));
 }
 
 static void check_pmu(struct doctor *d, enum zen_kind kind)

@@ -86,20 +86,48 @@ void zen_describe_unconfirmed(char *buf, size_t size, const struct zen_request *
 		zen_append(buf, size, " Unconfirmed: %s", why[i]);
 }
 
-static void describe_scope(char *buf, size_t size, const struct zen_request *request)
+static void describe_cpu(char *buf, size_t size, const struct zen_request *request,
+			 const struct zen_machine *machine)
+{
+	const struct zen_place *place = zen_topology_place(&machine->topology, request->where);
+	const struct zen_pmu *pmu = &machine->pmu[request->formula.kind];
+	bool several_fabrics = zen_bitmap_test(&pmu->partial, place->socket);
+
+	for (size_t i = 1; i < pmu->instances; i++)
+		several_fabrics |= pmu->instance[i].socket == place->socket &&
+				   pmu->instance[i - 1].socket == place->socket &&
+				   pmu->instance[i].domain != pmu->instance[i - 1].domain;
+
+	if (request->formula.kind == ZEN_L3)
+		zen_append(buf, size, "L3 domain %d, which holds CPU %d", place->ccx,
+			   request->where);
+	else if (several_fabrics)
+		zen_append(buf, size, "the die that holds CPU %d, which is part of socket %d",
+			   request->where, place->socket);
+	else
+		zen_append(buf, size,
+			   "all of socket %d, which holds CPU %d: the socket, not the CPU's NUMA node",
+			   place->socket, request->where);
+}
+
+static void describe_scope(char *buf, size_t size, const struct zen_request *request,
+			   const struct zen_machine *machine)
 {
 	const char *domain = request->scope == ZEN_SCOPE_SOCKET ? "socket" : "L3 domain";
 
 	if (request->scope == ZEN_SCOPE_NODE)
 		zen_append(buf, size, "the whole node");
 	else if (request->scope == ZEN_SCOPE_CPU)
-		zen_append(buf, size, "the domain that holds CPU %d", request->where);
+		describe_cpu(buf, size, request, machine);
 	else if (request->where == ZEN_LOCAL)
 		zen_append(buf, size, "each %s that the thread may run on", domain);
 	else if (request->where == ZEN_JOB)
 		zen_append(buf, size, "each %s in the process's cpuset", domain);
 	else
 		zen_append(buf, size, "%s %d", domain, request->where);
+	if (request->formula.kind != ZEN_L3 &&
+	    (request->where == ZEN_LOCAL || request->where == ZEN_JOB))
+		zen_append(buf, size, ", and any other that holds its memory (in NPS0, both)");
 }
 
 void zen_describe(char *buf, size_t size, const struct zen_request *request,
@@ -113,11 +141,11 @@ void zen_describe(char *buf, size_t size, const struct zen_request *request,
 
 	if (request->measure != ZEN_MEASURE_COUNT)
 		zen_append(buf, size, "The time for which this was %s: ",
-			   request->measure == ZEN_MEASURE_ENABLED ? "wanted" : "on the counters");
+			   request->measure == ZEN_MEASURE_ENABLED ? "enabled" : "running");
 	zen_describe_event(buf, size, &request->event);
 	zen_append(buf, size, " Counted in the %s, for every program, over ",
 		   counters[request->formula.kind]);
-	describe_scope(buf, size, request);
+	describe_scope(buf, size, request, machine);
 	zen_append(buf, size, ".");
 	zen_describe_unconfirmed(buf, size, request, machine);
 }

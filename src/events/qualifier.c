@@ -9,11 +9,11 @@
 static const struct zen_qualifier own[] = {
 	{ .example = "socket=0",
 	  .text = "one socket, numbered from 0; socket=local is those that the thread may run on, "
-		  "and socket=job those of the process's cpuset" },
+		  "and socket=job those of the process's cpuset; for amd_df, with any that hold its memory" },
 	{ .example = "ccx=0",
 	  .text = "one L3 domain, numbered from 0; ccx=local is those that the thread may run on, "
 		  "and ccx=job those of the process's cpuset" },
-	{ .example = "cpu=", .text = "the domain that holds this CPU" },
+	{ .example = "cpu=", .text = "the L3 domain that holds this CPU; for amd_df, its socket or die, not its NUMA node" },
 	{ .example = "channel=0", .text = "one DRAM channel in each socket, as the source numbers them" },
 	{ .example = "link=0", .text = "one link in each socket" },
 	{ .example = "via=",

@@ -9,8 +9,8 @@
 #define ZEN_NAME_MAX 119
 
 #define ZEN_ALL (-1)
-#define ZEN_LOCAL (-2) /* wherever the calling thread may run */
-#define ZEN_JOB (-3)   /* wherever the process's cpuset lets it run */
+#define ZEN_LOCAL (-2) /* wherever the calling thread may run, or has its memory */
+#define ZEN_JOB (-3)   /* the same, for the process's cpuset */
 
 #define ZEN_MAX_GRAIN_US 1000000
 

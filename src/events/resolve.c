@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <sched.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-#include "machine/cpuset.h"
+#include "machine/cgroup.h"
 #include "events/encode.h"
 
 bool zen_request_follows_caller(const struct zen_request *request)
@@ -18,6 +20,10 @@ enum zen_status zen_caller_read(struct zen_caller *caller, const struct zen_requ
 				struct zen_error *err)
 {
 	*caller = (struct zen_caller){ .attached = attached };
+
+	/* Where this fails, as in most containers, no policy can have been set either. */
+	if (zen_request_follows_caller(request) && request->formula.kind != ZEN_L3)
+		syscall(SYS_get_mempolicy, NULL, &caller->policy, (long)ZEN_BITMAP_BITS, NULL, 0L);
 	if (request->where == ZEN_JOB)
 		return zen_cpuset_read(&caller->affinity, &machine->fs, err);
 	if (request->where == ZEN_LOCAL &&
@@ -48,12 +54,15 @@ static void select_shown(const struct selector *s, int socket)
 
 static enum zen_status select_socket(const struct selector *s, int socket)
 {
-	if (socket >= s->machine->topology.sockets)
-		return zen_fail(s->err, ZEN_EQUALIFIER,
-				"there is no socket %d; they run from 0 to %d", socket,
-				s->machine->topology.sockets - 1);
+	const struct zen_topology *topology = &s->machine->topology;
+
 	if (zen_bitmap_test(&s->pmu->partial, socket))
 		return refuse_hidden(s);
+	if (socket >= topology->sockets)
+		return zen_fail(s->err, ZEN_EQUALIFIER,
+				"there is no socket %d%s; they run from 0 to %d", socket,
+				topology->offline_sockets ? " with a CPU online" : "",
+				topology->sockets - 1);
 	select_shown(s, socket);
 	return ZEN_OK;
 }
@@ -92,12 +101,36 @@ static enum zen_status select_one(const struct selector *s, enum zen_scope scope
 	return scope == ZEN_SCOPE_SOCKET ? select_socket(s, where) : select_ccx(s, where);
 }
 
+/*
+ * A fabric counts the traffic of its own memory, whoever asks for it. So the sockets that matter to
+ * a caller are also those of its NUMA nodes, which in NPS0 are interleaved over both.
+ */
+static void add_memory_sockets(struct zen_bitmap *sockets, const struct zen_topology *topology,
+			       const struct zen_caller *caller)
+{
+	struct zen_bitmap nodes = caller->policy;
+	bool known = true;
+
+	zen_bitmap_for_each(cpu, &caller->affinity) {
+		const struct zen_place *place = zen_topology_place(topology, cpu);
+
+		if (place && place->node >= 0)
+			zen_bitmap_set(&nodes, place->node);
+		else if (place)
+			known = false;
+	}
+	zen_bitmap_for_each(node, &nodes)
+		known = known && zen_topology_add_memory_sockets(topology, node, sockets);
+	for (int i = 0; !known && i < topology->sockets + topology->offline_sockets; i++)
+		zen_bitmap_set(sockets, i);
+}
+
 static enum zen_status select_local(const struct selector *s, enum zen_scope scope,
-				    const struct zen_bitmap *affinity)
+				    const struct zen_caller *caller)
 {
 	struct zen_bitmap local = { 0 };
 
-	zen_bitmap_for_each(cpu, affinity) {
+	zen_bitmap_for_each(cpu, &caller->affinity) {
 		const struct zen_place *place = zen_topology_place(&s->machine->topology, cpu);
 
 		if (place)
@@ -108,6 +141,8 @@ static enum zen_status select_local(const struct selector *s, enum zen_scope sco
 		return zen_fail(s->err, ZEN_EQUALIFIER,
 				"nothing is local: this thread may run only on CPUs that were "
 				"offline when PAPI first looked");
+	if (s->kind != ZEN_L3)
+		add_memory_sockets(&local, &s->machine->topology, caller);
 	zen_bitmap_for_each(where, &local) {
 		enum zen_status status = select_one(s, scope, where);
 
@@ -130,7 +165,7 @@ static enum zen_status select_scope(const struct selector *s, const struct zen_r
 	} else if (!zen_request_follows_caller(request)) {
 		return select_one(s, request->scope, request->where);
 	} else if (caller) {
-		return select_local(s, request->scope, &caller->affinity);
+		return select_local(s, request->scope, caller);
 	}
 	select_shown(s, ZEN_ALL);
 	return ZEN_OK;
@@ -158,12 +193,12 @@ enum zen_status zen_resolve_domains(struct zen_bitmap *domains, const struct zen
 	return status;
 }
 
-size_t zen_resolve_counters(struct zen_counter *term, const struct zen_request *request,
+size_t zen_resolve_counters(struct zen_counter *counters, const struct zen_request *request,
 			    const struct zen_machine *machine, const struct zen_bitmap *domains)
 {
 	const struct zen_formula *formula = &request->formula;
 	const struct zen_pmu *pmu = &machine->pmu[formula->kind];
-	bool pooled = request->event.part == ZEN_PART_CHANNEL && request->part == ZEN_ALL;
+	bool whole_sum = request->event.part == ZEN_PART_CHANNEL && request->part == ZEN_ALL;
 	size_t count = 0;
 
 	for (const struct zen_instance *instance = pmu->instance;
@@ -177,11 +212,11 @@ size_t zen_resolve_counters(struct zen_counter *term, const struct zen_request *
 
 				if (request->part != ZEN_ALL && request->part != part)
 					continue;
-				if (term)
-					term[count] = (struct zen_counter){
+				if (counters)
+					counters[count] = (struct zen_counter){
 						.instance = instance,
 						.config = zen_encode(request, machine, run, i),
-						.rank = pooled ? i : 0,
+						.rank = whole_sum ? i : 0,
 					};
 				count++;
 			}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* From a request to its terms: the hardware counters whose weighted sum is its value. */
+/* From a request to the hardware counters whose weighted sum is its value. */
 #ifndef ZEN_EVENTS_RESOLVE_H
 #define ZEN_EVENTS_RESOLVE_H
 
@@ -9,6 +9,7 @@
 struct zen_caller {
 	int attached;		    /* the CPU that the set is attached to, or -1 */
 	struct zen_bitmap affinity; /* for ZEN_LOCAL, the thread's CPUs; for ZEN_JOB, the cpuset */
+	struct zen_bitmap policy; /* the NUMA nodes that the thread's memory policy names, if any */
 };
 
 /* Whether @request's domains depend on who starts it, and so may differ from start to start. */
@@ -27,8 +28,8 @@ struct zen_counter {
 	struct zen_config config;
 	/*
 	 * The channels of one sum in one fabric carry like traffic, so one can stand in for another
-	 * that is off the counters. They form a pool: a run of terms with ranks from 0 up. Any
-	 * other term is a pool of its own.
+	 * that is multiplexed out. They form a channel set: a run of counters with ranks from 0 up.
+	 * Any other counter is a set of its own.
 	 */
 	unsigned rank;
 };
@@ -42,8 +43,8 @@ enum zen_status zen_resolve_domains(struct zen_bitmap *domains, const struct zen
 				    const struct zen_machine *machine,
 				    const struct zen_caller *caller, struct zen_error *err);
 
-/* Returns the number of @request's terms in @domains, and stores them unless @term is NULL. */
-size_t zen_resolve_counters(struct zen_counter *term, const struct zen_request *request,
+/* Returns the number of @request's counters in @domains, and stores them unless given NULL. */
+size_t zen_resolve_counters(struct zen_counter *counters, const struct zen_request *request,
 			    const struct zen_machine *machine, const struct zen_bitmap *domains);
 
 #endif

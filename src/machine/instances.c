@@ -13,36 +13,13 @@ struct bounds {
 };
 
 struct finder {
-	const struct zen_machine *machine;
+	const struct zen_sysfs *fs;
+	const struct zen_topology *topology;
+	unsigned generation;
 	struct zen_pmu *pmu;
 	enum zen_kind kind;
 	int nodes_per_socket; /* AMD nodes, one to a fabric, by CPUID; 0 if it does not say */
 };
-
-enum zen_status zen_instance_read(struct zen_instance *instance, struct zen_bitmap *mask,
-				  const struct zen_sysfs *fs, enum zen_kind kind, const char *name,
-				  struct zen_error *err)
-{
-	enum zen_status status;
-
-	*instance = (struct zen_instance){ .kind = kind };
-	zen_append(instance->pmu, sizeof(instance->pmu), "%s", name);
-	status = zen_sysfs_number(fs, &instance->type, err, ZEN_PMU_DIR "/%s/type", name);
-	if (!status)
-		status = zen_sysfs_bitmap(fs, mask, err, ZEN_PMU_DIR "/%s/cpumask", name);
-	if (status)
-		return status;
-	instance->cpu = zen_bitmap_next(mask, -1);
-	if (instance->cpu < 0)
-		return zen_fail(err, ZEN_EMACHINE, "/" ZEN_PMU_DIR "/%s/cpumask lists no CPU",
-				name);
-	return ZEN_OK;
-}
-
-static const struct zen_place *place_of(const struct zen_machine *machine, int cpu)
-{
-	return zen_topology_place(&machine->topology, cpu);
-}
 
 /* Missing from cpu/online is no proof: lxcfs cuts that list down to a container's cpuset. */
 static bool is_offline(const struct zen_sysfs *fs, int cpu)
@@ -63,15 +40,15 @@ static enum zen_status add_instances(struct finder *f, const char *name, int num
 	struct zen_bitmap mask;
 	struct zen_instance instance;
 	enum zen_status status =
-		zen_instance_read(&instance, &mask, &f->machine->fs, f->kind, name, err);
+		zen_instance_read(&instance, &mask, f->fs, f->kind, name, err);
 
 	if (status)
 		return status;
 	zen_bitmap_for_each(cpu, &mask) {
-		const struct zen_place *place = place_of(f->machine, cpu);
+		const struct zen_place *place = zen_topology_place(f->topology, cpu);
 		struct zen_instance *grown;
 
-		if (!place && is_offline(&f->machine->fs, cpu))
+		if (!place && is_offline(f->fs, cpu))
 			continue;
 		if (!place)
 			return zen_fail(err, ZEN_EMACHINE,
@@ -98,7 +75,9 @@ static enum zen_status add_instances(struct finder *f, const char *name, int num
 		instance.channel = number;
 		pmu->instance[pmu->instances++] = instance;
 	}
-	if (pmu->instances == before)
+
+	/* The controllers of a socket that has gone offline stay in sysfs. */
+	if (pmu->instances == before && !(before && f->topology->offline_sockets))
 		return zen_fail(err, ZEN_EMACHINE,
 				"/" ZEN_PMU_DIR "/%s/cpumask lists no online CPU", name);
 	return ZEN_OK;
@@ -109,7 +88,7 @@ static enum zen_status add_controllers(struct finder *f, struct zen_error *err)
 {
 	struct zen_bitmap numbers;
 	enum zen_status status =
-		zen_sysfs_numbered(&f->machine->fs, "amd_umc_", &numbers, err, ZEN_PMU_DIR);
+		zen_sysfs_numbered(f->fs, "amd_umc_", &numbers, err, ZEN_PMU_DIR);
 
 	for (int n = 0; !status && zen_bitmap_next(&numbers, n - 1) >= 0; n++) {
 		char name[24];
@@ -141,11 +120,11 @@ static int ccxs_in(const struct zen_topology *topology, int socket)
  */
 static struct bounds bounds_of(const struct finder *f, int socket)
 {
-	int ccxs = ccxs_in(&f->machine->topology, socket), nodes = f->nodes_per_socket;
+	int ccxs = ccxs_in(f->topology, socket), nodes = f->nodes_per_socket;
 
 	if (f->kind == ZEN_L3)
 		return (struct bounds){ .least = ccxs, .most = ccxs };
-	switch (f->machine->processor.known.generation) {
+	switch (f->generation) {
 	case ZEN_1:
 		if (nodes < (ccxs + 1) / 2)
 			return (struct bounds){ .least = (ccxs + 1) / 2, .most = 4 };
@@ -192,11 +171,11 @@ static bool is_repeat(const struct finder *f, struct bounds bounds,
 		      const struct zen_instance *instance, const struct zen_instance *kept,
 		      const struct zen_instance *end)
 {
-	int node = place_of(f->machine, instance->cpu)->node;
+	int node = zen_topology_place(f->topology, instance->cpu)->node;
 
 	for (; kept < end; kept++)
 		if (bounds.most == 1 ||
-		    (node >= 0 && place_of(f->machine, kept->cpu)->node == node))
+		    (node >= 0 && zen_topology_place(f->topology, kept->cpu)->node == node))
 			return true;
 	return false;
 }
@@ -281,76 +260,61 @@ static enum zen_status keep_socket(struct finder *f, int socket, const struct ze
 	return ZEN_OK;
 }
 
-enum zen_status zen_instances_find(struct zen_machine *machine, enum zen_kind kind,
-				   struct zen_error *err)
+/*
+ * The driver counts a fabric on one of its socket's CPUs, and the socket's memory stays in use
+ * without them. Its L3 caches are then idle, so their sum is still the node's.
+ */
+static void note_offline_sockets(struct finder *f)
 {
-	struct finder f = { .machine = machine, .pmu = &machine->pmu[kind], .kind = kind };
+	int online = f->topology->sockets, all = online + f->topology->offline_sockets;
+
+	for (int socket = online; socket < all; socket++)
+		zen_bitmap_set(&f->pmu->partial, socket);
+	if (all > online && !f->pmu->hidden.status)
+		zen_error_set(&f->pmu->hidden, ZEN_EABSENT,
+			      "a socket has all its CPUs offline, so its memory is in use but cannot "
+			      "be counted, and a sum would be too low; add :socket=0%s to count %s "
+			      "alone, or bring a CPU of each socket online",
+			      online > 1 ? " or the like" : "",
+			      online > 1 ? "an online socket" : "the online socket");
+}
+
+enum zen_status zen_instances_find(struct zen_pmu *pmu, const struct zen_sysfs *fs,
+				   const struct zen_processor *processor,
+				   const struct zen_topology *topology, struct zen_error *err)
+{
+	enum zen_kind kind = pmu->first.kind;
+	struct finder f = { .fs = fs,
+			    .topology = topology,
+			    .generation = processor->known.generation,
+			    .pmu = pmu,
+			    .kind = kind };
 	struct zen_instance *from, *to, *end;
 	enum zen_status status;
 	struct zen_cpuid regs;
 	int domains = 0;
 
-	if (zen_cpuid(&machine->fs, ZEN_CPUID_TOPOLOGY, &regs))
+	if (zen_cpuid(fs, ZEN_CPUID_TOPOLOGY, &regs))
 		f.nodes_per_socket = (int)(regs.ecx >> 8 & 7) + 1;
 	status = kind == ZEN_UMC ? add_controllers(&f, err)
 				 : add_instances(&f, zen_kind_name(kind), 0, err);
 	if (status)
 		return status;
-	if (!f.pmu->instances)
+	if (!pmu->instances)
 		return zen_fail(err, ZEN_EABSENT, "the %s PMU has gone", zen_kind_name(kind));
 
-	qsort(f.pmu->instance, f.pmu->instances, sizeof(*f.pmu->instance), by_place);
-	from = to = f.pmu->instance;
-	end = from + f.pmu->instances;
-	for (int socket = 0; !status && socket < machine->topology.sockets; socket++) {
+	qsort(pmu->instance, pmu->instances, sizeof(*pmu->instance), by_place);
+	from = to = pmu->instance;
+	end = from + pmu->instances;
+	for (int socket = 0; !status && socket < topology->sockets; socket++) {
 		const struct zen_instance *first = from;
 
 		while (from < end && from->socket == socket)
 			from++;
 		status = keep_socket(&f, socket, first, from, &to, &domains, err);
 	}
-	f.pmu->instances = (size_t)(to - f.pmu->instance);
+	pmu->instances = (size_t)(to - pmu->instance);
+	if (kind != ZEN_L3)
+		note_offline_sockets(&f);
 	return status;
-}
-
-/*
- * sysfs does not say which of a socket's fabrics a CPU belongs to. It is certain if the fabric's
- * own CPU shares its L3, or is the only one in its NUMA node or socket and none is hidden.
- */
-enum zen_status zen_machine_domain(const struct zen_machine *machine, enum zen_kind kind, int cpu,
-				   int *domain, struct zen_error *err)
-{
-	enum {
-		NONE = -1,
-		SEVERAL = -2
-	};
-	const struct zen_place *place = place_of(machine, cpu);
-	const struct zen_pmu *pmu = &machine->pmu[kind];
-	int in_socket = NONE, in_node = NONE;
-
-	for (const struct zen_instance *instance = pmu->instance;
-	     instance < pmu->instance + pmu->instances; instance++) {
-		const struct zen_place *owner = place_of(machine, instance->cpu);
-
-		if (owner == place || (place->ccx >= 0 && owner->ccx == place->ccx)) {
-			*domain = instance->domain;
-			return ZEN_OK;
-		}
-		if (owner->socket != place->socket)
-			continue;
-		in_socket = in_socket == NONE || in_socket == instance->domain ? instance->domain
-									       : SEVERAL;
-		if (place->node >= 0 && owner->node == place->node)
-			in_node = in_node == NONE || in_node == instance->domain ? instance->domain
-										 : SEVERAL;
-	}
-	if (zen_bitmap_test(&pmu->partial, place->socket))
-		return zen_fail_as(err, &pmu->hidden);
-	*domain = in_socket >= 0 ? in_socket : in_node;
-	if (*domain < 0)
-		return zen_fail(err, ZEN_EQUALIFIER,
-				"the kernel does not say which fabric of socket %d holds CPU %d; "
-				"use :socket=%d, or a CPU from the PMU's cpumask",
-				place->socket, cpu, place->socket);
-	return ZEN_OK;
 }

@@ -54,6 +54,7 @@ const struct zen_model *zen_model_server(unsigned number);
 /* 1 for ZEN_1 and so on, and 0 for an unknown model. */
 unsigned zen_model_number(const struct zen_model *model);
 
+#define ZEN_CPUID_SIZES 0x80000008u
 #define ZEN_CPUID_TOPOLOGY 0x8000001eu
 #define ZEN_CPUID_PERFMON 0x80000022u
 

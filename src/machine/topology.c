@@ -2,6 +2,10 @@
 #include "machine/topology.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "machine/processor.h"
 
 struct reader {
 	struct zen_topology *topology;
@@ -95,6 +99,8 @@ static void read_nodes(struct reader *r)
 	struct zen_bitmap nodes, cpus;
 	struct zen_error ignored;
 
+	if (zen_sysfs_bitmap(r->fs, &r->topology->with_memory, &ignored, ZEN_NODE_DIR "/has_memory"))
+		memset(&r->topology->with_memory, 0xff, sizeof(r->topology->with_memory));
 	zen_sysfs_numbered(r->fs, "node", &nodes, &ignored, ZEN_NODE_DIR);
 	zen_bitmap_for_each(node, &nodes) {
 		if (zen_sysfs_bitmap(r->fs, &cpus, &ignored, ZEN_NODE_DIR "/node%d/cpulist",
@@ -102,11 +108,58 @@ static void read_nodes(struct reader *r)
 			r->topology->nodes++;
 			continue;
 		}
-		r->topology->nodes += zen_bitmap_next(&cpus, -1) >= 0;
+		if (zen_bitmap_next(&cpus, -1) >= 0)
+			r->topology->nodes++;
+		else
+			r->topology->has_cpuless_node = true;
 		zen_bitmap_for_each(cpu, &cpus)
 			if (zen_bitmap_test(&r->online, cpu))
 				r->topology->place[cpu].node = node;
 	}
+}
+
+/*
+ * CPUID Fn8000_0008 ECX gives a socket's hardware threads, less one, in its low bits, and the log
+ * of an upper bound in bits 12 to 15. Older manuals give the first field 8 bits, so where it may
+ * have overflowed those we take the bound. 0 if CPUID does not say.
+ */
+static int threads_in_socket(const struct zen_sysfs *fs)
+{
+	struct zen_cpuid regs;
+	int threads, bound;
+
+	if (!zen_cpuid(fs, ZEN_CPUID_SIZES, &regs) || !regs.ecx)
+		return 0;
+	threads = (int)(regs.ecx & 0xfff) + 1;
+	bound = 1 << (regs.ecx >> 12 & 0xf);
+	return threads <= 256 && bound > 256 ? bound : threads;
+}
+
+/* An offline CPU has no topology directory, so we ask how many sockets the present CPUs fill. */
+static int count_offline_sockets(const struct reader *r)
+{
+	const struct zen_topology *t = r->topology;
+	int nr_present = 0, nr_online = 0, threads;
+	struct zen_bitmap present;
+	struct zen_error ignored;
+
+	if (zen_sysfs_bitmap(r->fs, &present, &ignored, ZEN_CPU_DIR "/present"))
+		return 0;
+	zen_bitmap_for_each(cpu, &present) {
+		nr_present++;
+		nr_online += zen_bitmap_test(&r->online, cpu);
+	}
+	threads = nr_present > nr_online ? threads_in_socket(r->fs) : 0;
+
+	/* QEMU 7.2 leaves dies out of its count. */
+	for (int socket = 0; threads && socket < t->sockets; socket++) {
+		int seen = 0;
+
+		for (int cpu = 0; cpu < t->cpus; cpu++)
+			seen += t->place[cpu].socket == socket;
+		threads = MAX(threads, seen);
+	}
+	return threads ? MAX(nr_present / threads - t->sockets, 0) : 0;
 }
 
 static enum zen_status place_cpus(struct reader *r, struct zen_error *err)
@@ -123,6 +176,7 @@ static enum zen_status place_cpus(struct reader *r, struct zen_error *err)
 			return status;
 	}
 	read_nodes(r);
+	t->offline_sockets = count_offline_sockets(r);
 	return ZEN_OK;
 }
 
@@ -158,6 +212,32 @@ void zen_topology_free(struct zen_topology *topology)
 bool zen_topology_splits_sockets(const struct zen_topology *topology)
 {
 	return topology->nodes > topology->sockets;
+}
+
+static bool socket_has_memory(const struct zen_topology *t, int socket)
+{
+	for (const struct zen_place *place = t->place; place < t->place + t->cpus; place++)
+		if (place->socket == socket && zen_bitmap_test(&t->with_memory, place->node))
+			return true;
+	return false;
+}
+
+bool zen_topology_add_memory_sockets(const struct zen_topology *t, int node,
+				     struct zen_bitmap *sockets)
+{
+	int socket = -1;
+
+	for (const struct zen_place *place = t->place; place < t->place + t->cpus; place++) {
+		if (place->node != node)
+			continue;
+		socket = place->socket;
+		zen_bitmap_set(sockets, socket);
+	}
+
+	/* If an offline socket has left no NUMA node without CPUs, it shares one with ours. */
+	if (socket < 0 || (t->offline_sockets && !t->has_cpuless_node))
+		return false;
+	return socket_has_memory(t, socket);
 }
 
 const struct zen_place *zen_topology_place(const struct zen_topology *topology, int cpu)

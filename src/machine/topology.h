@@ -15,8 +15,11 @@ struct zen_place {
 struct zen_topology {
 	struct zen_place *place; /* by CPU number */
 	int cpus;		 /* the highest online CPU, plus one */
-	int sockets, ccxs;
+	int sockets, ccxs;	 /* those with a CPU online */
+	int offline_sockets;	 /* the others, which are numbered after them */
 	int nodes;		   /* NUMA nodes that have CPUs; 0 if the kernel has no NUMA */
+	bool has_cpuless_node;
+	struct zen_bitmap with_memory; /* NUMA nodes */
 	struct zen_error l3_fault; /* why some CPU has no L3 domain, if one has none */
 };
 
@@ -27,6 +30,13 @@ void zen_topology_free(struct zen_topology *topology);
 
 /* Whether some socket has several NUMA nodes with CPUs, as in NPS2 and NPS4. */
 bool zen_topology_splits_sockets(const struct zen_topology *topology);
+
+/*
+ * Adds to @sockets those whose DRAM serves NUMA node @node: one, or in NPS0 several. Returns false
+ * if it could be any socket's, as when @node has no CPU, or its socket has no DRAM.
+ */
+bool zen_topology_add_memory_sockets(const struct zen_topology *topology, int node,
+				     struct zen_bitmap *sockets);
 
 /* NULL if there is no such CPU, or it is offline. */
 const struct zen_place *zen_topology_place(const struct zen_topology *topology, int cpu);

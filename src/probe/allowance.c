@@ -5,9 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/text.h"
-
-#define CGROUP_DIR "sys/fs/cgroup"
+#include "machine/cgroup.h"
 
 /* So that what several CPUs share is counted once. */
 static bool is_first_of(const struct zen_bitmap *sharers, const struct zen_bitmap *allowed, int cpu)
@@ -52,53 +50,10 @@ static uint64_t available_memory(const struct zen_sysfs *fs)
 	return found ? strtoull(found + strlen(key), NULL, 10) * 1024 : UINT64_MAX;
 }
 
-/* Slurm sets its limit on the job's group, some levels above the task's. */
-static uint64_t least_limit(const struct zen_sysfs *fs, const char *mount, char *group,
-			    const char *file)
-{
-	uint64_t least = UINT64_MAX, limit;
-	struct zen_error ignored;
-	char text[32];
-
-	for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
-		*end = '\0';
-		if (!zen_sysfs_text(fs, text, sizeof(text), &ignored, "%s%s/%s", mount, group,
-				    file) &&
-		    zen_parse_number(text, &limit))
-			least = MIN(least, limit);
-	}
-	return least;
-}
-
-/* A line is ID:CONTROLLERS:PATH, with no controllers for version 2. */
-static uint64_t cgroup_memory(const struct zen_sysfs *fs)
-{
-	char text[4096], *rest = text;
-	uint64_t least = UINT64_MAX;
-	struct zen_error ignored;
-
-	if (zen_sysfs_text(fs, text, sizeof(text), &ignored, "proc/self/cgroup"))
-		return least;
-	while (rest) {
-		char *group = strsep(&rest, "\n"), *controllers;
-		uint64_t limit = UINT64_MAX;
-
-		strsep(&group, ":");
-		controllers = strsep(&group, ":");
-		if (group && !*controllers)
-			limit = least_limit(fs, CGROUP_DIR, group, "memory.max");
-		else if (group && strcmp(controllers, "memory") == 0)
-			limit = least_limit(fs, CGROUP_DIR "/memory", group,
-					    "memory.limit_in_bytes");
-		least = MIN(least, limit);
-	}
-	return least;
-}
-
 void allowance_read(struct allowance *allowance, const struct zen_sysfs *fs,
 		    const struct zen_bitmap *allowed)
 {
-	uint64_t node = available_memory(fs), group = cgroup_memory(fs);
+	uint64_t node = available_memory(fs), group = zen_cgroup_memory_limit(fs);
 
 	*allowance = (struct allowance){ .allowed = *allowed, .memory = MIN(node, group) };
 	zen_bitmap_for_each(cpu, allowed)

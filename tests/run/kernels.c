@@ -203,6 +203,9 @@ static void memory_is_the_least_that_any_cgroup_allows(void **state)
 	    "MemTotal: 8388608 kB\nMemFree: 1 kB\nMemAvailable: 4194304 kB");
 	assert_int_equal(allowance_of(*state, "0").memory, 4096 * MIB);
 
+	put(*state, "proc/self/mountinfo",
+	    "35 24 0:30 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw\n"
+	    "36 24 0:31 / /sys/fs/cgroup/memory rw - cgroup cgroup rw,memory");
 	put(*state, "proc/self/cgroup", "0::/job/step/task");
 	put(*state, "sys/fs/cgroup/job/step/task/memory.max", "max");
 	put(*state, "sys/fs/cgroup/job/memory.max", "1073741824");
@@ -212,6 +215,11 @@ static void memory_is_the_least_that_any_cgroup_allows(void **state)
 	put(*state, "sys/fs/cgroup/memory/job/step/memory.limit_in_bytes", "9223372036854771712");
 	put(*state, "sys/fs/cgroup/memory/job/memory.limit_in_bytes", "536870912");
 	assert_int_equal(allowance_of(*state, "0").memory, 512 * MIB);
+
+	/* A container that mounts only its own part of the hierarchy. */
+	put(*state, "proc/self/mountinfo", "36 24 0:31 /job/step /mem ro - cgroup cgroup rw,memory");
+	put(*state, "mem/memory.limit_in_bytes", "268435456");
+	assert_int_equal(allowance_of(*state, "0").memory, 256 * MIB);
 }
 
 int main(void)

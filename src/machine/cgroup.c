@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The files' formats are in cgroups(7) and proc_pid_mountinfo(5). */
-#include "machine/cpuset.h"
+#include "machine/cgroup.h"
 
 #include <string.h>
 
@@ -11,7 +11,8 @@
 #define MAX_DIRECTORY (ZEN_PATH_MAX - 32) /* leaves room for a file's name */
 
 struct cgroup {
-	int version; /* of the hierarchy that has the cpuset controller; 0 if there is none */
+	const char *controller;
+	int version; /* of the hierarchy that has that controller; 0 if there is none */
 	char path[MAX_DIRECTORY];      /* within that hierarchy */
 	bool mounted;		       /* some part of the hierarchy is */
 	char directory[MAX_DIRECTORY]; /* empty unless a mount shows this cgroup */
@@ -19,10 +20,10 @@ struct cgroup {
 	bool too_long;
 };
 
-static bool names_cpuset(char *list)
+static bool names_controller(const struct cgroup *cgroup, char *list)
 {
 	while (list)
-		if (strcmp(strsep(&list, ","), "cpuset") == 0)
+		if (strcmp(strsep(&list, ","), cgroup->controller) == 0)
 			return true;
 	return false;
 }
@@ -36,7 +37,7 @@ static void note_cgroup(char *line, void *arg)
 
 	if (!line)
 		return;
-	if (names_cpuset(controllers))
+	if (names_controller(cgroup, controllers))
 		cgroup->version = 1;
 	else if (!cgroup->version && strcmp(id, "0") == 0)
 		cgroup->version = 2;
@@ -66,7 +67,7 @@ static void note_mount(char *line, void *arg)
 	line = line ? strstr(line, " - ") : NULL;
 	type = field_after(&line, 2);
 	if (!type || strcmp(type, cgroup->version == 1 ? "cgroup" : "cgroup2") != 0 ||
-	    (cgroup->version == 1 && !names_cpuset(field_after(&line, 1))))
+	    (cgroup->version == 1 && !names_controller(cgroup, field_after(&line, 1))))
 		return;
 	cgroup->mounted = true;
 	skip = strcmp(root, "/") == 0 ? 0 : strlen(root);
@@ -124,24 +125,48 @@ static enum zen_status locate(struct cgroup *cgroup, const struct zen_sysfs *fs,
 	return ZEN_OK;
 }
 
+/* Moves to the parent cgroup. Past the mount point, the directory becomes empty. */
+static void go_up(struct cgroup *cgroup)
+{
+	char *last = strrchr(cgroup->directory + cgroup->mount_length, '/');
+
+	*(last ? last : cgroup->directory) = '\0';
+}
+
 enum zen_status zen_cpuset_read(struct zen_bitmap *cpus, const struct zen_sysfs *fs,
 				struct zen_error *err)
 {
-	struct cgroup cgroup = { 0 };
+	struct cgroup cgroup = { .controller = "cpuset" };
 	enum zen_status status = locate(&cgroup, fs, err);
-	char *directory = cgroup.directory;
 
 	if (status)
 		return status;
 
 	/* Under v2, a cgroup without the controller has the CPUs of the nearest one above it. */
-	while (*directory) {
-		const char *list = find_list(fs, directory);
-		char *last = strrchr(directory + cgroup.mount_length, '/');
+	for (; *cgroup.directory; go_up(&cgroup)) {
+		const char *list = find_list(fs, cgroup.directory);
 
 		if (list)
-			return zen_sysfs_bitmap(fs, cpus, err, "%s/%s", directory, list);
-		*(last ? last : directory) = '\0';
+			return zen_sysfs_bitmap(fs, cpus, err, "%s/%s", cgroup.directory, list);
 	}
 	return zen_sysfs_bitmap(fs, cpus, err, ZEN_CPU_DIR "/online");
+}
+
+uint64_t zen_cgroup_memory_limit(const struct zen_sysfs *fs)
+{
+	struct cgroup cgroup = { .controller = "memory" };
+	uint64_t least = UINT64_MAX, limit;
+	struct zen_error ignored;
+	char text[32];
+
+	if (locate(&cgroup, fs, &ignored))
+		return least;
+
+	/* Slurm sets its limit on the job's cgroup, some levels above the task's. */
+	for (; *cgroup.directory; go_up(&cgroup))
+		if (!zen_sysfs_text(fs, text, sizeof(text), &ignored, "%s/%s", cgroup.directory,
+				    cgroup.version == 1 ? "memory.limit_in_bytes" : "memory.max") &&
+		    zen_parse_number(text, &limit) && limit < least)
+			least = limit;
+	return least;
 }

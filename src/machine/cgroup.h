@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The CPUs that a batch system or a container has given this process, however it binds threads. */
-#ifndef ZEN_MACHINE_CPUSET_H
-#define ZEN_MACHINE_CPUSET_H
+/* The CPUs and memory that a batch system or a container has given this process. */
+#ifndef ZEN_MACHINE_CGROUP_H
+#define ZEN_MACHINE_CGROUP_H
 
 #include "machine/sysfs.h"
 
@@ -11,5 +11,8 @@
  */
 enum zen_status zen_cpuset_read(struct zen_bitmap *cpus, const struct zen_sysfs *fs,
 				struct zen_error *err);
+
+/* The least limit, in bytes, of its cgroup and those above; UINT64_MAX if none can be seen. */
+uint64_t zen_cgroup_memory_limit(const struct zen_sysfs *fs);
 
 #endif
