@@ -5,7 +5,7 @@ EXTRA_DIST += components/amd_df/README.md components/amd_l3/README.md \
 
 # PAPI's table with our presets in it, for PAPI_CSV_EVENT_FILE.
 preset_sources = %D%/presets/block.awk %D%/presets/merge %D%/presets/merge.awk %D%/presets/table
-EXTRA_DIST += $(preset_sources)
+EXTRA_DIST += $(preset_sources) %D%/presets/fix-loader
 
 preset_tables = papi/presets/papi_events.csv papi/presets/papi_events_names_only.csv
 preset_options =

@@ -155,8 +155,9 @@ BEGIN {
 
 	if (replaced != "")
 		replace(replaced)
-	for (block = 1; replaced == "" && ENVIRON["REMOVE"] == "" && block <= our_blocks; block++)
-		add(block)
+	else if (ENVIRON["REMOVE"] == "")
+		for (block = 1; block <= our_blocks; block++)
+			add(block)
 
 	for (i = our_lines + 1; i <= lines; i++) {
 		if (!dropped[i])

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 aliases_sources = \
+	src/aliases/full_name.h \
 	src/aliases/lookup.c \
 	src/aliases/lookup.h \
 	src/aliases/other_names.c \

@@ -12,16 +12,6 @@
 
 #define SEPARATOR ":::"
 
-void full_name(char full[FULL_NAME_MAX], enum zen_component component, const char *name)
-{
-	snprintf(full, FULL_NAME_MAX, "%s" SEPARATOR "%s", zen_component_name(component), name);
-}
-
-const char *bare_name(const char *full)
-{
-	return strchr(full, ':') + strlen(SEPARATOR);
-}
-
 /* perf's users put events that must count together in braces. We form the groups ourselves. */
 static char *strip_braces(char *name)
 {
@@ -151,6 +141,25 @@ static enum zen_status translate_perf(struct spelling *s, enum zen_component *co
 	return status;
 }
 
+/* Another tool's name may have our prefix, but no other, and only that of the event it becomes. */
+static enum zen_status check_prefix(const struct spelling *s, const char *typed,
+				    struct zen_error *err)
+{
+	const char *separator = strstr(typed, SEPARATOR), *event;
+	enum zen_component given, found;
+	struct zen_error ignored;
+
+	if (!separator)
+		return ZEN_OK;
+	if (read_prefix(&given, typed, (size_t)(separator - typed), err))
+		return err->status;
+	if (!find_component(&found, &event, s->name, &ignored) && found != given)
+		return zen_fail(err, ZEN_EUNKNOWN, "%s is our %s" SEPARATOR "%.128s, not one of %s's",
+				other_tool_phrase(s->other->tool), zen_component_name(found), event,
+				zen_component_name(given));
+	return ZEN_OK;
+}
+
 static enum zen_status translate(struct spelling *s, enum zen_component *component,
 				 const struct zen_machine *machine, const char *typed,
 				 struct zen_error *err)
@@ -166,6 +175,8 @@ static enum zen_status translate(struct spelling *s, enum zen_component *compone
 		return translate_perf(s, component, machine, typed, err);
 
 	typed += strspn(typed, " \t");
+	if (other_name_is_crays(typed, err))
+		return err->status;
 	event = skip_libpfm4_pmu(typed, &controller);
 	s->other = other_name_find(s->name, sizeof(s->name), skip_component(event),
 				   machine->processor.known.generation);
@@ -175,6 +186,8 @@ static enum zen_status translate(struct spelling *s, enum zen_component *compone
 	else if (!s->other->ours)
 		return zen_fail(err, ZEN_EUNKNOWN, "no one event here is the same as %s; %s",
 				other_tool_phrase(s->other->tool), s->other->note);
+	else if (check_prefix(s, event, err))
+		return err->status;
 	if (controller < 0)
 		return ZEN_OK;
 	*component = ZEN_AMD_DF;

@@ -6,9 +6,7 @@
 #ifndef ZEN_ALIASES_LOOKUP_H
 #define ZEN_ALIASES_LOOKUP_H
 
-#include "events/request.h"
-
-#define FULL_NAME_MAX (ZEN_NAME_MAX + sizeof("amd_l3:::"))
+#include "aliases/full_name.h"
 
 /*
  * zen_request_parse() for any such name; @request has it in PAPI's spelling. It fails with the
@@ -31,12 +29,6 @@ bool lookup_remark(char *remark, size_t size, const struct zen_machine *machine,
  * groups are dropped. NULL after the last.
  */
 char *next_event_name(char **rest);
-
-/* Writes @name with @component's prefix. */
-void full_name(char full[FULL_NAME_MAX], enum zen_component component, const char *name);
-
-/* What follows the prefix in a name that full_name() wrote. */
-const char *bare_name(const char *full);
 
 /*
  * Gives the events that show a machine's traffic, and returns how many: DRAM reads and writes, or

@@ -112,3 +112,25 @@ const struct other_name *other_name_find(char *name, size_t size, const char *ty
 				   word->value ? word->value : "");
 	return row;
 }
+
+/*
+ * Cray's encodings are not published, so no name is translated. CrayPat's users leave out the
+ * prefix, and libpfm4 has no name that begins with UNC_L3_CACHE_.
+ */
+bool other_name_is_crays(const char *typed, struct zen_error *err)
+{
+	const char *nearest = "amd_l3:::L3_ACCESSES";
+
+	if (!zen_same_start(typed, "cray_zenl3", strlen("cray_zenl3")) &&
+	    !zen_same_start(typed, "UNC_L3_CACHE_", strlen("UNC_L3_CACHE_")))
+		return false;
+	if (strcasestr(typed, "LATENCY"))
+		nearest = "amd_l3:::L3_MISS_LATENCY_CYCLES, or from Zen 4 on L3_MISS_LATENCY_NS";
+	else if (strcasestr(typed, "MISS"))
+		nearest = "amd_l3:::L3_MISSES";
+	zen_error_set(err, ZEN_EUNKNOWN,
+		      "this is an event of Cray's PAPI, whose encoding we do not know; our nearest is "
+		      "%s, which counts the whole node unless you add :ccx=local",
+		      nearest);
+	return true;
+}

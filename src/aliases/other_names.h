@@ -39,4 +39,7 @@ const char *other_tool_phrase(enum other_tool tool);
 const struct other_name *other_name_find(char *name, size_t size, const char *typed,
 					 unsigned generations);
 
+/* Whether @typed is an event of Cray's cray_zenl3 component. If so, @err points to our nearest. */
+bool other_name_is_crays(const char *typed, struct zen_error *err);
+
 #endif

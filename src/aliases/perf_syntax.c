@@ -23,6 +23,7 @@ struct perf_event {
 	enum zen_kind kind;
 	int controller;
 	const char *alias; /* an event's name among the terms, or NULL */
+	unsigned alias_event; /* its number */
 	struct zen_given given;
 	struct zen_error *err;
 };
@@ -117,13 +118,17 @@ static bool is_zen_1_alias(const struct perf_event *e, const char *term, uint64_
 	       (misses || zen_same_word(term, "l3_accesses"));
 }
 
-static bool is_alias(const struct perf_event *e, const char *term)
+static bool take_alias(struct perf_event *e, const char *term)
 {
 	struct zen_event event;
 
-	return zen_catalog_find(&e->machine->processor.known, zen_component_of(e->kind), term,
-				&event) &&
-	       !event.raw && event.source[0].kind == e->kind && event.source[0].weight == 1;
+	if (!zen_catalog_find(&e->machine->processor.known, zen_component_of(e->kind), term,
+			      &event) ||
+	    event.raw || event.source[0].kind != e->kind || event.source[0].weight != 1)
+		return false;
+	e->alias = term;
+	e->alias_event = event.source[0].run[0].event;
+	return true;
 }
 
 static enum zen_status take_term(struct perf_event *e, char *term)
@@ -141,10 +146,8 @@ static enum zen_status take_term(struct perf_event *e, char *term)
 								       : take_config(e, config);
 	if (!value && (is_raw_code(key, &config) || is_zen_1_alias(e, key, &config)))
 		return take_config(e, config);
-	if (!value && !e->alias && is_alias(e, key)) {
-		e->alias = key;
+	if (!value && !e->alias && take_alias(e, key))
 		return ZEN_OK;
-	}
 	if (!*key)
 		return refuse(e, "a term is empty; look for a stray comma");
 
@@ -194,13 +197,20 @@ static void spell(struct perf_event *e, const char *name, bool wanted)
 		zen_field_put(field, &e->given.value, 0);
 }
 
+static void put_unless_typed(struct perf_event *e, const char *name, uint64_t value)
+{
+	const struct zen_field *field = zen_format_find(e->format, name);
+
+	if (field && !zen_field_get(field, &e->given.bits))
+		zen_field_put(field, &e->given.value, value);
+}
+
 /*
  * For us a filter field that is left out means "all". For perf it is 0, which from Zen 3 on means
  * "ignore the filter" in threadmask and "one alone" in the others (see events/encode.c).
  */
-static enum zen_status keep_perfs_filter(struct perf_event *e)
+static enum zen_status keep_perfs_filter(struct perf_event *e, bool sampled)
 {
-	bool sampled = zen_is_sampled(e->machine, e->kind, value_of(e, "event"));
 	bool filtered = value_of(e, "threadmask");
 	bool one_slice = filtered && !value_of(e, "enallslices");
 
@@ -218,8 +228,16 @@ static enum zen_status keep_perfs_filter(struct perf_event *e)
 
 static enum zen_status write_event(char *name, size_t size, struct perf_event *e)
 {
+	bool sampled = zen_is_sampled(e->machine, e->kind,
+				      e->alias ? e->alias_event : value_of(e, "event"));
+
+	/* perf's names for the sampled-latency events bring these terms with them. */
+	if (sampled && e->alias) {
+		put_unless_typed(e, "enallcores", 1);
+		put_unless_typed(e, "enallslices", 1);
+	}
 	e->given.bits = e->given.value;
-	if (keep_perfs_filter(e))
+	if (keep_perfs_filter(e, sampled))
 		return e->err->status;
 	if (!e->alias)
 		spell(e, "event", true);

@@ -7,7 +7,7 @@
 #include "events/name.h"
 #include "events/qualifier.h"
 #include "util/util.h"
-#include "aliases/lookup.h"
+#include "aliases/full_name.h"
 #include "util/nearest.h"
 #include "events/own_formula.h"
 #include "aliases/other_names.h"

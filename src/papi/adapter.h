@@ -8,6 +8,7 @@
 #include "papi_vector.h"
 
 #include "counting/set.h"
+#include "papi/shared_machine.h"
 #include "papi/timer.h"
 
 /*
@@ -36,17 +37,11 @@ struct zen_papi_control {
 int zen_papi_init(enum zen_component component, PAPI_component_info_t *info, int index);
 int zen_papi_shutdown(enum zen_component component);
 
-/* The machine, which this surveys on first use; NULL unless a component is active. */
-const struct zen_machine *zen_papi_machine(void);
-
 /*
  * PAPI may still ask a component that cannot count for an event. This returns why it cannot, or
  * NULL if it can; and with @settle, PAPI asks no more.
  */
 const char *zen_papi_refusal(enum zen_component component, bool settle);
-
-/* Prints @err as what went wrong with @subject, and returns PAPI's code for it. */
-int zen_papi_fail(const char *subject, const struct zen_error *err);
 
 /* names.c */
 int zen_papi_name_to_code(enum zen_component component, const char *text, unsigned *code);

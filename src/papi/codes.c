@@ -11,7 +11,7 @@
 #define BUCKETS 8192
 
 struct entry {
-	struct zen_name name;
+	struct zen_coded_name name;
 	struct entry *next; /* in its bucket */
 	unsigned code;
 };
@@ -23,7 +23,7 @@ static struct {
 } * table;
 static atomic_uint count;
 
-static bool is_same(const struct zen_name *a, const struct zen_name *b)
+static bool is_same(const struct zen_coded_name *a, const struct zen_coded_name *b)
 {
 	return a->request.event.index == b->request.event.index &&
 	       a->request.event.component == b->request.event.component &&
@@ -31,7 +31,7 @@ static bool is_same(const struct zen_name *a, const struct zen_name *b)
 	       strcmp(a->request.name, b->request.name) == 0;
 }
 
-static enum zen_status find_or_add(const struct zen_name *name, unsigned *code,
+static enum zen_status find_or_add(const struct zen_coded_name *name, unsigned *code,
 				   struct zen_error *err)
 {
 	uint64_t hash = zen_hash(ZEN_HASH_START, name->request.name, strlen(name->request.name));
@@ -59,7 +59,7 @@ static enum zen_status find_or_add(const struct zen_name *name, unsigned *code,
 	return ZEN_OK;
 }
 
-enum zen_status zen_code_of(const struct zen_name *name, unsigned *code, struct zen_error *err)
+enum zen_status zen_code_of(const struct zen_coded_name *name, unsigned *code, struct zen_error *err)
 {
 	enum zen_status status;
 
@@ -69,7 +69,7 @@ enum zen_status zen_code_of(const struct zen_name *name, unsigned *code, struct 
 	return status;
 }
 
-const struct zen_name *zen_name_of(unsigned code)
+const struct zen_coded_name *zen_code_find(unsigned code)
 {
 	return code < count ? &table->by_code[code]->name : NULL;
 }

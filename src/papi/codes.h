@@ -5,7 +5,7 @@
 
 #include "events/request.h"
 
-struct zen_name {
+struct zen_coded_name {
 	struct zen_request request;
 
 	/* For a line in a listing of qualifiers: what it says, and the candidate after it. */
@@ -14,11 +14,10 @@ struct zen_name {
 };
 
 /* Gives the code of @name, which it copies if that is new. */
-enum zen_status zen_code_of(const struct zen_name *name, unsigned *code, struct zen_error *err);
+enum zen_status zen_code_of(const struct zen_coded_name *name, unsigned *code, struct zen_error *err);
 
-/* NULL if there is no such code. It is constant, and lasts until zen_codes_free(). Takes no lock.
- */
-const struct zen_name *zen_name_of(unsigned code);
+/* NULL if there is no such code. It lasts until zen_codes_free(). Takes no lock. */
+const struct zen_coded_name *zen_code_find(unsigned code);
 
 void zen_codes_free(void);
 

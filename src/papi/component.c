@@ -1,59 +1,28 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "papi/adapter.h"
 
-#include "counting/access.h"
 #include "counting/process.h"
-#include "machine/root.h"
 #include "papi/codes.h"
 #include "papi/messages.h"
 
 /* PAPI initialises and shuts down from one thread. */
-static struct zen_machine *machine;
 static struct {
 	PAPI_component_info_t *info;
 	bool active;
 	int refusal; /* PAPI's code for why it is not */
 } components[ZEN_COMPONENTS];
 
-static int papi_code(enum zen_status status)
-{
-	switch (status) {
-	case ZEN_OK:
-		return PAPI_OK;
-	case ZEN_EUNKNOWN:
-	case ZEN_EABSENT:
-		return PAPI_ENOEVNT;
-	case ZEN_EQUALIFIER:
-		return PAPI_EATTR;
-	case ZEN_EPERM:
-		return PAPI_EPERM;
-	case ZEN_EBUSY:
-		return PAPI_ECNFLCT;
-	case ZEN_ENOMEM:
-		return PAPI_ENOMEM;
-	default:
-		return PAPI_ESYS;
-	}
-}
-
-int zen_papi_fail(const char *subject, const struct zen_error *err)
-{
-	zen_say_failure(subject, err);
-	return papi_code(err->status);
-}
-
 static void close_if_unused(void)
 {
 	if (components[ZEN_AMD_L3].active || components[ZEN_AMD_DF].active)
 		return;
-	if (machine && machine->surveyed) {
+	if (zen_papi_machine_is_surveyed()) {
 		zen_papi_shutdown_thread(NULL);
 		zen_timers_close();
 		zen_codes_free();
 		zen_process_close();
 	}
-	zen_machine_close(machine);
-	machine = NULL;
+	zen_papi_machine_close();
 }
 
 /*
@@ -63,16 +32,12 @@ static void close_if_unused(void)
 static enum zen_status activate(enum zen_component component, PAPI_component_info_t *info,
 				struct zen_error *err)
 {
+	const struct zen_machine *machine = zen_papi_machine_open(err);
 	const struct zen_error *fault;
 	unsigned kinds = 0;
 
-	if (!machine) {
-		enum zen_status status = zen_machine_open_to_count(&machine, err);
-
-		if (status)
-			return status;
-		zen_access_check(machine);
-	}
+	if (!machine)
+		return err->status;
 	fault = zen_component_fault(machine, component);
 	if (fault)
 		return zen_fail_as(err, fault);
@@ -106,7 +71,7 @@ int zen_papi_init(enum zen_component component, PAPI_component_info_t *info, int
 	info->CmpIdx = index;
 	components[component].info = info;
 	components[component].active = !status;
-	components[component].refusal = status == ZEN_EABSENT ? PAPI_ENOSUPP : papi_code(status);
+	components[component].refusal = status == ZEN_EABSENT ? PAPI_ENOSUPP : zen_papi_code(status);
 	if (status) {
 		/* From PAPI 7.0 a component stays active unless it says otherwise itself. */
 		info->disabled = UNTIL_ASKED(components[component].refusal);
@@ -136,11 +101,4 @@ int zen_papi_shutdown(enum zen_component component)
 	close_if_unused();
 	zen_critical_leave(&saved);
 	return PAPI_OK;
-}
-
-const struct zen_machine *zen_papi_machine(void)
-{
-	if (machine)
-		zen_access_survey(machine);
-	return machine;
 }

@@ -121,7 +121,7 @@ int zen_papi_allocate_registers(EventSetInfo_t *esi)
 
 static const struct zen_request *request_of(const NativeInfo_t *native)
 {
-	const struct zen_name *name = zen_name_of((unsigned)native->ni_event);
+	const struct zen_coded_name *name = zen_code_find((unsigned)native->ni_event);
 
 	return name ? &name->request : NULL;
 }
@@ -157,7 +157,7 @@ int zen_papi_update_control_state(hwd_control_state_t *state, NativeInfo_t *nati
 		memcpy(native[i].ni_bits, &native[i].ni_papi_code, sizeof(int));
 	}
 
-	/* PAPI also calls this, with nothing changed, whenever a thread turns to another set. */
+	/* PAPI also calls this, with nothing changed, whenever a thread changes sets. */
 	if (memcmp(request, control->request, sizeof(request)) != 0) {
 		delete_set(control);
 		memcpy(control->request, request, sizeof(request));
@@ -221,8 +221,7 @@ static enum zen_status start(struct zen_papi_control *control, hwd_context_t *co
 		enlist(control, context);
 	}
 
-	/* A handler that jumps out of PAPI_start or PAPI_stop can leave PAPI unaware that we run.
-	 */
+	/* A handler that jumps out of PAPI_start or PAPI_stop can leave the set running. */
 	zen_papi_sampling_stop(control, true);
 	zen_set_stop(control->set);
 

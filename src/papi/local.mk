@@ -11,8 +11,12 @@ zen_papi_sources = \
 	src/papi/eventset.c \
 	src/papi/messages.c \
 	src/papi/messages.h \
+	src/papi/misuse.c \
+	src/papi/misuse.h \
 	src/papi/names.c \
 	src/papi/overflow.c \
+	src/papi/shared_machine.c \
+	src/papi/shared_machine.h \
 	src/papi/timer.c \
 	src/papi/timer.h
 

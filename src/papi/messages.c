@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "papi.h"
+
 #include "base/critical.h"
 #include "base/text.h"
 #include "counting/process.h"
@@ -105,9 +107,31 @@ static void say_once(uint64_t hash, const char *subject, const char *reason)
 	print(line);
 }
 
-void zen_say_failure(const char *subject, const struct zen_error *err)
+int zen_papi_code(enum zen_status status)
+{
+	switch (status) {
+	case ZEN_OK:
+		return PAPI_OK;
+	case ZEN_EUNKNOWN:
+	case ZEN_EABSENT:
+		return PAPI_ENOEVNT;
+	case ZEN_EQUALIFIER:
+		return PAPI_EATTR;
+	case ZEN_EPERM:
+		return PAPI_EPERM;
+	case ZEN_EBUSY:
+		return PAPI_ECNFLCT;
+	case ZEN_ENOMEM:
+		return PAPI_ENOMEM;
+	default:
+		return PAPI_ESYS;
+	}
+}
+
+int zen_papi_fail(const char *subject, const struct zen_error *err)
 {
 	say_once(zen_hash(ZEN_HASH_START, subject, strlen(subject)), subject, err->text);
+	return zen_papi_code(err->status);
 }
 
 void zen_say_reason(const char *subject, const char *reason)

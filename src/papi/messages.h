@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "counting/cause.h"
 
-/* Doubts about a profile, to go with those about values. */
+/* Warnings about a profile, to go with the causes of those about values. */
 enum {
 	ZEN_SAMPLES_DROPPED = 1 << ZEN_CAUSES,
 	ZEN_SAMPLES_OWED = 2 << ZEN_CAUSES,
@@ -19,10 +19,13 @@ enum {
 /* Prints each of @causes that is a warning, once in a process. Safe in a signal handler. */
 void zen_say_causes(unsigned causes, unsigned remedies);
 
-/* Prints "@subject: @err", unless this process has lately printed the same line. */
-void zen_say_failure(const char *subject, const struct zen_error *err);
+/* PAPI's code for @status. */
+int zen_papi_code(enum zen_status status);
 
-/* The same, unless it has lately printed the same reason, whatever the subject. */
+/* Prints "@subject: @err", unless this process has lately printed the same line. Returns its code. */
+int zen_papi_fail(const char *subject, const struct zen_error *err);
+
+/* Prints "@subject: @reason", unless it has lately printed the same reason, whatever the subject. */
 void zen_say_reason(const char *subject, const char *reason);
 
 /* Lets every line be printed again. A forked child does so by itself. */

@@ -8,8 +8,9 @@
 #include "events/qualifier.h"
 #include "papi/codes.h"
 #include "papi/messages.h"
+#include "papi/misuse.h"
 
-static int give_code(const struct zen_name *name, unsigned *code)
+static int give_code(const struct zen_coded_name *name, unsigned *code)
 {
 	struct zen_error err;
 
@@ -18,35 +19,40 @@ static int give_code(const struct zen_name *name, unsigned *code)
 
 int zen_papi_name_to_code(enum zen_component component, const char *text, unsigned *code)
 {
-	struct zen_name name = { 0 };
+	struct zen_coded_name name = { 0 };
 	struct zen_error err;
 	char subject[160];
 
 	/*
 	 * PAPI offers every component each name that has no prefix, even while it loads its
-	 * presets, and does not say whether there was one. So a stranger costs no survey, and is
-	 * explained only under PAPI_VERBOSE.
+	 * presets, and does not say whether there was one. So an unknown name costs no survey,
+	 * and is explained only under PAPI_VERBOSE.
 	 */
-	bool stranger = zen_request_recognise(component, text, &err);
-	const char *refusal = zen_papi_refusal(component, !stranger);
+	bool unknown = zen_request_recognise(component, text, &err);
+	const char *refusal;
 
-	if (stranger && (refusal || !getenv("PAPI_VERBOSE")))
+	if (unknown && (zen_papi_refusal(component, false) || !getenv("PAPI_VERBOSE")))
 		return PAPI_ENOEVNT;
-	if (!stranger && !refusal &&
-	    !zen_request_parse(&name.request, zen_papi_machine(), component, text, &err))
-		return give_code(&name, code);
-
 	snprintf(subject, sizeof(subject), "%s:::%s", zen_component_name(component), text);
-	if (!refusal)
+	if (unknown)
 		return zen_papi_fail(subject, &err);
-	zen_say_reason(subject, refusal);
-	return PAPI_ENOEVNT;
+	if (zen_papi_refuse_row(subject, code))
+		return PAPI_ENOEVNT;
+	refusal = zen_papi_refusal(component, true);
+	if (refusal) {
+		zen_say_reason(subject, refusal);
+		return PAPI_ENOEVNT;
+	}
+	if (zen_request_parse(&name.request, zen_papi_machine(), component, text, &err))
+		return zen_papi_fail(subject, &err);
+	zen_papi_check_port(subject, zen_component_name(component));
+	return give_code(&name, code);
 }
 
 static int first_event(enum zen_component component, unsigned *code)
 {
 	const struct zen_machine *machine = zen_papi_machine();
-	struct zen_name entry = { 0 };
+	struct zen_coded_name entry = { 0 };
 	struct zen_error err;
 
 	if (zen_request_listed(&entry.request, machine, component, 0))
@@ -58,7 +64,7 @@ static int first_event(enum zen_component component, unsigned *code)
 	return PAPI_ENOEVNT;
 }
 
-static bool next_qualifier(struct zen_name *next, const struct zen_name *from)
+static bool next_qualifier(struct zen_coded_name *next, const struct zen_coded_name *from)
 {
 	struct zen_qualifier qualifier;
 
@@ -73,15 +79,15 @@ static bool next_qualifier(struct zen_name *next, const struct zen_name *from)
 
 int zen_papi_enum_events(enum zen_component component, unsigned *code, int modifier)
 {
-	const struct zen_name *from;
-	struct zen_name next = { 0 };
+	const struct zen_coded_name *from;
+	struct zen_coded_name next = { 0 };
 	bool found;
 
 	if (zen_papi_refusal(component, true))
 		return PAPI_ENOEVNT;
 	if (modifier == PAPI_ENUM_FIRST)
 		return first_event(component, code);
-	from = zen_name_of(*code);
+	from = zen_code_find(*code);
 	if (!from)
 		return PAPI_ENOEVNT;
 	if (modifier == PAPI_ENUM_EVENTS)
@@ -96,7 +102,7 @@ int zen_papi_enum_events(enum zen_component component, unsigned *code, int modif
 
 int zen_papi_code_to_name(unsigned code, char *name, int size)
 {
-	const struct zen_name *entry = zen_name_of(code);
+	const struct zen_coded_name *entry = zen_code_find(code);
 
 	if (!entry)
 		return PAPI_ENOEVNT;
@@ -105,7 +111,7 @@ int zen_papi_code_to_name(unsigned code, char *name, int size)
 
 int zen_papi_code_to_descr(unsigned code, char *text, int size)
 {
-	const struct zen_name *entry = zen_name_of(code);
+	const struct zen_coded_name *entry = zen_code_find(code);
 
 	if (!entry)
 		return PAPI_ENOEVNT;
@@ -121,7 +127,7 @@ int zen_papi_code_to_descr(unsigned code, char *text, int size)
 /* info->derived stays empty even for a sum: hpcrun does not sample a derived event. */
 int zen_papi_code_to_info(unsigned code, PAPI_event_info_t *info)
 {
-	const struct zen_name *entry = zen_name_of(code);
+	const struct zen_coded_name *entry = zen_code_find(code);
 	const struct zen_request *request;
 
 	if (!entry)

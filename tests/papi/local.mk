@@ -27,7 +27,7 @@ papi_level_tests += tests/papi/papi tests/papi/papi-asan tests/papi/watched
 endif
 TESTS += tests/papi/utilities.test
 papi_level_tests += tests/papi/utilities.test
-EXTRA_DIST += tests/papi/reload.c tests/papi/utilities.test tests/papi/watch.syms
+EXTRA_DIST += tests/papi/ported.c tests/papi/reload.c tests/papi/utilities.test tests/papi/watch.syms
 
 tests_papi_libadapter_asan_a_SOURCES = $(zen_papi_sources)
 tests_papi_libadapter_asan_a_CPPFLAGS = $(papi_test_cppflags)

@@ -322,12 +322,40 @@ TEST(a_name_with_another_meaning_gets_no_guess)
 		{ "umc_mem_power", "list shows" },
 		{ "local_processor_read_data_beats_cs12", "list shows" },
 		{ "bytes", "list shows" },
+		{ "cray_zenl3:::UNC_L3_CACHE_MISSES", "our nearest is amd_l3:::L3_MISSES" },
+		{ " CRAY_ZENL3:::unc_l3_cache_miss:ALL", "our nearest is amd_l3:::L3_MISSES" },
+		{ "UNC_L3_CACHE_REQUESTS", "our nearest is amd_l3:::L3_ACCESSES" },
+		{ "cray_zenl3:::UNC_L3_MISS_LATENCY", "L3_MISS_LATENCY_NS" },
+		{ "rapl:::CAS_CMD_RD", "the components are amd_l3 and amd_df, not \"rapl\"" },
+		{ "rapl:::umc_mem_bandwidth", "not \"rapl\"" },
+		{ "amd_l3:::CAS_CMD_RD", "is our amd_df:::umc_cas_cmd.rd, not one of amd_l3's" },
+		{ "amd_df:::L3_RAW", "is our amd_l3:::RAW, not one of amd_df's" },
 	};
 
 	use_machine("genoa");
 	for (size_t i = 0; i < LENGTH(expected); i++) {
 		assert_contains(spelt(expected[i][0]), expected[i][1]);
 		assert_null(strstr(err.text, "did you mean"));
+	}
+}
+
+TEST(a_sampled_event_by_name_has_the_terms_that_perf_gives_it)
+{
+	static const struct {
+		const char *typed;
+		uint64_t config;
+	} expected[] = {
+		{ "amd_l3/l3_xi_sampled_latency.all,threadmask=3/", 0x0303c00000003fac },
+		{ "amd_l3/l3_xi_sampled_latency_requests.all,threadmask=1/", 0x0103c00000003fad },
+		{ "amd_l3/l3_xi_sampled_latency.all,sliceid=3/", 0x0303c00000003fac },
+		{ "amd_l3/l3_xi_sampled_latency.all,threadmask=3,enallcores=0,coreid=2/",
+		  0x0303480000003fac },
+	};
+
+	use_machine("genoa");
+	for (size_t i = 0; i < LENGTH(expected); i++) {
+		resolve(ZEN_AMD_L3, bare_name(spelt(expected[i].typed)));
+		assert_int_equal(terms[0].config.word[0], expected[i].config);
 	}
 }
 
@@ -365,6 +393,7 @@ int lookup_tests(void)
 		cmocka_unit_test(whatever_a_metric_leads_to_exists_on_its_generations),
 		cmocka_unit_test(a_misspelling_is_mended),
 		cmocka_unit_test(a_name_with_another_meaning_gets_no_guess),
+		cmocka_unit_test(a_sampled_event_by_name_has_the_terms_that_perf_gives_it),
 		cmocka_unit_test(no_event_passes_for_a_misspelling_of_another),
 	};
 

@@ -18,6 +18,6 @@ is "12 threads with :once sum to exactly the injected count" \
 
 run probe "add amd_l3:::L3_MISSES:once:socket=local" \
 	"add amd_df:::dram_channel_data_controller_0:socket=local:once" "spawn 12" "$events" join
-is "with :socket=local too, the threads of each socket sum to that socket's count" \
-	"$(awk '{ socket = int((NR - 1) % 8 / 4); misses[socket] += $1; beats[socket] += $2 }
-		END { print NR, misses[0], beats[0], misses[1], beats[1] }' <<<"$output")" "12 1200 5 34 600"
+is "with :socket=local too, each socket's threads sum to its L3s' count; in NPS0 the fabrics are everyone's" \
+	"$(awk '{ misses[int((NR - 1) % 8 / 4)] += $1; beats += $2 }
+		END { print NR, misses[0], misses[1], beats }' <<<"$output")" "12 1200 34 605"
