@@ -154,7 +154,8 @@ static enum zen_status check_prefix(const struct spelling *s, const char *typed,
 	if (read_prefix(&given, typed, (size_t)(separator - typed), err))
 		return err->status;
 	if (!find_component(&found, &event, s->name, &ignored) && found != given)
-		return zen_fail(err, ZEN_EUNKNOWN, "%s is our %s" SEPARATOR "%.128s, not one of %s's",
+		return zen_fail(err, ZEN_EUNKNOWN,
+				"%s is our %s" SEPARATOR "%.128s, not one of %s's",
 				other_tool_phrase(s->other->tool), zen_component_name(found), event,
 				zen_component_name(given));
 	return ZEN_OK;

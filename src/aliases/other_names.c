@@ -128,9 +128,10 @@ bool other_name_is_crays(const char *typed, struct zen_error *err)
 		nearest = "amd_l3:::L3_MISS_LATENCY_CYCLES, or from Zen 4 on L3_MISS_LATENCY_NS";
 	else if (strcasestr(typed, "MISS"))
 		nearest = "amd_l3:::L3_MISSES";
-	zen_error_set(err, ZEN_EUNKNOWN,
-		      "this is an event of Cray's PAPI, whose encoding we do not know; our nearest is "
-		      "%s, which counts the whole node unless you add :ccx=local",
-		      nearest);
+	zen_error_set(
+		err, ZEN_EUNKNOWN,
+		"this is an event of Cray's PAPI, whose encoding we do not know; our nearest is "
+		"%s, which counts the whole node unless you add :ccx=local",
+		nearest);
 	return true;
 }

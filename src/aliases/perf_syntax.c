@@ -22,7 +22,7 @@ struct perf_event {
 	const struct zen_format *format;
 	enum zen_kind kind;
 	int controller;
-	const char *alias; /* an event's name among the terms, or NULL */
+	const char *alias;    /* an event's name among the terms, or NULL */
 	unsigned alias_event; /* its number */
 	struct zen_given given;
 	struct zen_error *err;

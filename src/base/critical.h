@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * A stretch of code that the program around us cannot cut short. Signals and cancellation wait for
+ * A section of code that the program around us cannot cut short. Signals and cancellation wait for
  * its end, so no handler finds our state half changed, or jumps out with our lock held. These nest.
  */
 #ifndef ZEN_BASE_CRITICAL_H

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "counting/access.h"
+#include "counting/cause.h"
 #include "counting/demand.h"
 #include "counting/other_users.h"
 #include "events/via.h"
@@ -12,12 +13,13 @@
 #include "aliases/lookup.h"
 #include "util/node.h"
 #include "cli/own.h"
-#include "counting/cause.h"
-#include "output/notes.h"
+#include "cli/findings.h"
 
 #define MARGIN 13
 #define SPARE_DESCRIPTORS 16 /* for the program's own files */
-#define START_SERVICE "sudo systemctl enable --now papi-amd-uncore.socket"
+#define START_SERVICE                                                                         \
+	"run: sudo groupadd -f perf_users; sudo usermod -aG perf_users USER; sudo systemctl " \
+	"enable --now papi-amd-uncore.socket"
 #define FIND_HOLDERS "to find them, run: sudo find /proc/[0-9]*/fd -lname '*perf_event*'"
 
 #define fact(d, label, ...) terminal_item(&(d)->out, BOLD, label, MARGIN, __VA_ARGS__)
@@ -26,7 +28,7 @@ struct doctor {
 	struct terminal out;
 	const struct zen_machine *machine;
 	bool replayed;
-	struct notes problems, warnings, causes;
+	struct findings problems, warnings, unconfirmed;
 	struct zen_access access;
 	size_t descriptors; /* that the usual events take */
 };
@@ -84,7 +86,7 @@ static void check_pmu(struct doctor *d, enum zen_kind kind)
 			 "the kernel lists %d %s%s a second time. We drop the repeats, but perf "
 			 "stat -a counts them; " ZEN_RESTART_DRIVER ", or use a newer kernel",
 			 pmu->repeats, instances[kind], plural((size_t)pmu->repeats));
-		notes_add(&d->warnings, name, text);
+		findings_add(&d->warnings, name, text);
 	}
 }
 
@@ -106,10 +108,10 @@ static void demand_of(struct zen_demand demand[ZEN_KINDS], const struct zen_mach
 }
 
 /*
- * The groups that take turns on a unit of @kind with only @counters, for DRAM_BYTES or the L3's
- * accesses and misses. 0 if those do not use that kind.
+ * How many groups DRAM_BYTES, or the L3's accesses and misses, need on an instance of @kind with
+ * only @counters. 0 if those do not use that kind.
  */
-static size_t turns_with(const struct doctor *d, enum zen_kind kind, unsigned counters)
+static size_t groups_with(const struct doctor *d, enum zen_kind kind, unsigned counters)
 {
 	const char *const name[] = { zen_quantity_name(ZEN_DRAM_BYTES),
 				     zen_quantity_name(ZEN_L3_ACCESSES),
@@ -122,10 +124,10 @@ static size_t turns_with(const struct doctor *d, enum zen_kind kind, unsigned co
 	return demand[kind].turns;
 }
 
-static void append_share(char text[ZEN_ERROR_MAX], size_t turns)
+static void append_share(char text[ZEN_ERROR_MAX], size_t groups)
 {
-	zen_append(text, ZEN_ERROR_MAX, "measured %s%zu%% of the time", turns > 1 ? "about " : "",
-		   100 / turns);
+	zen_append(text, ZEN_ERROR_MAX, "measured %s%zu%% of the time", groups > 1 ? "about " : "",
+		   100 / groups);
 }
 
 static void show_dram(struct doctor *d)
@@ -148,12 +150,13 @@ static void show_dram(struct doctor *d)
 	if (request.choice == ZEN_BY_VARIABLE)
 		zen_append(text, sizeof(text), ", as " ZEN_VIA_VARIABLE " says");
 	zen_append(text, sizeof(text), "; DRAM_BYTES is ");
-	append_share(text, turns_with(d, kind, d->machine->pmu[kind].counters));
+	append_share(text, groups_with(d, kind, d->machine->pmu[kind].counters));
 	fact(d, "DRAM source", "%s%s", zen_kind_name(kind), text);
 	if (request.choice == ZEN_DESPITE_VARIABLE)
-		notes_add(&d->warnings, "DRAM",
-			  ZEN_VIA_VARIABLE " names a source that cannot count the whole node here, "
-					   "so the other is used; unset it");
+		findings_add(&d->warnings, "DRAM",
+			     ZEN_VIA_VARIABLE
+			     " names a source that cannot count the whole node here, "
+			     "so the other is used; unset it");
 }
 
 /* What stops the usual events is a problem. What stops only others is a warning. */
@@ -167,23 +170,25 @@ static void check_events(struct doctor *d)
 
 	for (size_t i = 0; i < count; i++)
 		if (lookup(&request, d->machine, name[i], &err))
-			notes_add(&d->problems,
-				  request.event.component == ZEN_AMD_L3 ? "L3" : "DRAM", err.text);
+			findings_add(&d->problems,
+				     request.event.component == ZEN_AMD_L3 ? "L3" : "DRAM",
+				     err.text);
 	demand_of(demand, d->machine, name, count);
 	for (enum zen_kind kind = 0; kind < ZEN_KINDS; kind++) {
 		const struct zen_pmu *pmu = &d->machine->pmu[kind];
 		const struct zen_error *fault = pmu->fault.status ? &pmu->fault : &pmu->hidden;
 
 		d->descriptors += demand[kind].counters;
-		if (fault->status && !notes_have(&d->problems, fault->text) &&
+		if (fault->status && !findings_have(&d->problems, fault->text) &&
 		    (kind != ZEN_UMC || d->machine->processor.known.generation & ZEN_FROM(ZEN_4)))
-			notes_add(&d->warnings, zen_kind_name(kind), fault->text);
+			findings_add(&d->warnings, zen_kind_name(kind), fault->text);
 	}
 	for (enum zen_component component = 0; component < ZEN_COMPONENTS; component++)
 		for (unsigned i = 0; zen_request_listed(&request, d->machine, component, i) &&
 				     request.event.quantity;
 		     i = request.event.index + 1)
-			notes_add_unconfirmed(&d->causes, request.name, &request, d->machine);
+			findings_add_unconfirmed(&d->unconfirmed, request.name, &request,
+						 d->machine);
 }
 
 static void check_route(struct doctor *d)
@@ -192,8 +197,6 @@ static void check_route(struct doctor *d)
 	bool denied = !access->route && access->own.status;
 	const char *route = access->route ? "each process opens its own counters" : "none";
 
-	if (denied && !notes_have(&d->problems, access->own.text))
-		notes_add(&d->problems, "permission", access->own.text);
 	if (access->route == ZEN_ROUTE_SERVICE) {
 		fact(d, "Route", "through the service, at %s", access->socket);
 	} else if (!access->route && !denied) {
@@ -203,14 +206,16 @@ static void check_route(struct doctor *d)
 	} else if (access->service.status == ZEN_EABSENT) {
 		fact(d, "Route", "%s; no service listens at %s", route, access->socket);
 		if (denied && access->own.status == ZEN_EPERM)
-			notes_add(
+			findings_add(
 				&d->problems, "service",
-				"papi_amd_uncored would lend you counters, with no other change to "
-				"the node. To start it, run: " START_SERVICE);
+				"papi_amd_uncored would let you count, with no other change to the "
+				"node. Ask your administrator to " START_SERVICE);
 	} else {
 		fact(d, "Route", "%s; the service at %s cannot be used", route, access->socket);
-		notes_add(denied ? &d->problems : &d->warnings, "service", access->service.text);
+		findings_add(denied ? &d->problems : &d->warnings, "service", access->service.text);
 	}
+	if (denied && !findings_have(&d->problems, access->own.text))
+		findings_add(&d->problems, "permission", access->own.text);
 }
 
 static void check_permission(struct doctor *d)
@@ -226,10 +231,9 @@ static void check_permission(struct doctor *d)
 		return;
 	snprintf(text, sizeof(text),
 		 "%sat perf_event_paranoid %s, ordinary users cannot count by themselves; to let "
-		 "them, start papi_amd_uncored (" START_SERVICE "), or run: sudo sysctl "
-		 "kernel.perf_event_paranoid=0",
+		 "some of them count through the service, papi_amd_uncored, " START_SERVICE,
 		 d->access.route == ZEN_ROUTE_OWN ? "you have the privilege, but " : "", level);
-	notes_add(&d->warnings, "permission", text);
+	findings_add(&d->warnings, "permission", text);
 }
 
 static void check_descriptors(struct doctor *d, struct rlimit limit)
@@ -254,7 +258,7 @@ static void check_descriptors(struct doctor *d, struct rlimit limit)
 		 limit.rlim_max < wanted ? "have nofile raised in /etc/security/limits.conf, then "
 					 : "",
 		 limit.rlim_max >= 2 * wanted ? 2 * wanted : wanted);
-	notes_add(&d->problems, "descriptors", text);
+	findings_add(&d->problems, "descriptors", text);
 }
 
 static bool is_low(double share)
@@ -262,71 +266,72 @@ static bool is_low(double share)
 	return 100 * share < ZEN_LOW_SHARE_PERCENT;
 }
 
-static void note_pinned(struct doctor *d, enum zen_kind kind, const struct zen_other_users *rivals)
+static void note_pinned(struct doctor *d, enum zen_kind kind, const struct zen_other_users *others)
 {
 	const struct zen_pmu *pmu = &d->machine->pmu[kind];
-	size_t turns = turns_with(d, kind, MAX(rivals->left, 1));
+	size_t groups = groups_with(d, kind, MAX(others->left, 1));
 	char text[ZEN_ERROR_MAX];
 
-	snprintf(text, sizeof(text),
-		 "other programs have pinned counters on %zu of %zu units, leaving %u of %u on %s "
-		 "at CPU %d. ",
-		 rivals->pinned_instances, pmu->instances, rivals->left, pmu->counters,
-		 rivals->most_pinned->pmu, rivals->most_pinned->cpu);
+	snprintf(
+		text, sizeof(text),
+		"other programs have pinned counters on %zu of %zu PMU instances, leaving %u of %u on %s "
+		"at CPU %d. ",
+		others->pinned_instances, pmu->instances, others->left, pmu->counters,
+		others->most_pinned->pmu, others->most_pinned->cpu);
 	zen_append(text, sizeof(text), "%s",
-		   rivals->left ? "Events are fitted to those" : "Nothing can be counted there");
-	if (rivals->left && turns) {
+		   others->left ? "Events are fitted to those" : "Nothing can be counted there");
+	if (others->left && groups) {
 		zen_append(text, sizeof(text), ", and %s traffic is ",
 			   kind == ZEN_L3 ? "L3" : "DRAM");
-		append_share(text, turns);
+		append_share(text, groups);
 	}
 	zen_append(text, sizeof(text), ". To free them, stop those programs; " FIND_HOLDERS);
-	notes_add(turns && (!rivals->left || is_low(1.0 / (double)turns)) ? &d->problems
-									  : &d->warnings,
-		  zen_kind_name(kind), text);
+	findings_add(groups && (!others->left || is_low(1.0 / (double)groups)) ? &d->problems
+									       : &d->warnings,
+		     zen_kind_name(kind), text);
 }
 
-static void note_shared(struct doctor *d, enum zen_kind kind, const struct zen_other_users *rivals)
+static void note_shared(struct doctor *d, enum zen_kind kind, const struct zen_other_users *others)
 {
 	const struct zen_pmu *pmu = &d->machine->pmu[kind];
 	char text[ZEN_ERROR_MAX];
 
 	snprintf(
 		text, sizeof(text),
-		"other programs are counting on %zu of %zu units, and we take turns with them: on "
+		"other programs are counting on %zu of %zu PMU instances, so our events are multiplexed with theirs: on "
 		"%s at CPU %d we had %.0f%% of the time. The rest is estimated. %s those programs; " FIND_HOLDERS,
-		rivals->shared_instances, pmu->instances, rivals->most_shared->pmu,
-		rivals->most_shared->cpu, 100 * rivals->share,
+		others->shared_instances, pmu->instances, others->most_shared->pmu,
+		others->most_shared->cpu, 100 * others->share,
 		d->access.route == ZEN_ROUTE_SERVICE
 			? "Stop"
 			: "A job's ranks can share counters through " PROGRAM " run; or stop");
-	notes_add(is_low(rivals->share) && turns_with(d, kind, pmu->counters) ? &d->problems
-									      : &d->warnings,
-		  zen_kind_name(kind), text);
+	findings_add(is_low(others->share) && groups_with(d, kind, pmu->counters) ? &d->problems
+										  : &d->warnings,
+		     zen_kind_name(kind), text);
 }
 
-static void check_rivals(struct doctor *d, enum zen_kind kind)
+static void check_other_users(struct doctor *d, enum zen_kind kind)
 {
-	struct zen_other_users rivals;
+	struct zen_other_users others;
 	struct zen_error err;
 
-	if (zen_other_users_find(&rivals, d->machine, kind, &err))
-		notes_add(&d->problems, zen_kind_name(kind), err.text);
-	if (rivals.pinned_instances)
-		note_pinned(d, kind, &rivals);
-	if (rivals.shared_instances)
-		note_shared(d, kind, &rivals);
+	if (zen_other_users_find(&others, d->machine, kind, &err))
+		findings_add(&d->problems, zen_kind_name(kind), err.text);
+	if (others.pinned_instances)
+		note_pinned(d, kind, &others);
+	if (others.shared_instances)
+		note_shared(d, kind, &others);
 }
 
 static int conclude(struct doctor *d)
 {
 	bool well = !d->problems.first;
 
-	if (!well || d->warnings.first || d->causes.first)
+	if (!well || d->warnings.first || d->unconfirmed.first)
 		putchar('\n');
-	notes_flush(&d->causes, &d->out, CYAN, "Unconfirmed", MARGIN);
-	notes_flush(&d->warnings, &d->out, YELLOW, "Warning", MARGIN);
-	notes_flush(&d->problems, &d->out, RED, "Problem", MARGIN);
+	findings_flush(&d->unconfirmed, &d->out, CYAN, "Unconfirmed", MARGIN);
+	findings_flush(&d->warnings, &d->out, YELLOW, "Warning", MARGIN);
+	findings_flush(&d->problems, &d->out, RED, "Problem", MARGIN);
 	putchar('\n');
 	if (!well)
 		terminal_item(&d->out, RED, "No", MARGIN,
@@ -370,7 +375,7 @@ static int run(int argc, char **argv)
 	own_doctor_show(&d.out, MARGIN, machine);
 	for (enum zen_kind kind = 0; d.access.route && kind < ZEN_KINDS; kind++)
 		if (!machine->pmu[kind].fault.status)
-			check_rivals(&d, kind);
+			check_other_users(&d, kind);
 	status = conclude(&d);
 	own_doctor_offer(&d.out, MARGIN, machine);
 	zen_machine_close(machine);
@@ -383,7 +388,7 @@ const struct command doctor_command = {
 	.summary = "Can I count here? If not, why, and what is the remedy?",
 	.help = "Shows the processor and its counters, and each obstacle with its remedy. Exits with\n"
 		"0 if DRAM and L3 traffic can be counted properly, and otherwise with 1. It changes\n"
-		"no setting, but takes turns with other users of the counters for a moment.\n"
+		"no setting, but competes with other users of the counters for a moment.\n"
 		"\n" CLI_MACHINE_HELP,
 	.run = run,
 };

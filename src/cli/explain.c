@@ -24,12 +24,12 @@ struct explanation {
 	const struct zen_machine *machine;
 	const struct zen_pmu *pmu;
 	struct zen_request request;
-	struct zen_counter *term; /* instance after instance, with as many on each */
-	size_t terms, per_instance;
+	struct zen_counter *counters; /* instance after instance, with as many on each */
+	size_t nr_counters, per_instance;
 	struct zen_demand demand[ZEN_KINDS];
 };
 
-static enum zen_status find_terms(struct explanation *e, bool here, struct zen_error *err)
+static enum zen_status find_counters(struct explanation *e, bool here, struct zen_error *err)
 {
 	const struct zen_request *request = &e->request;
 	enum zen_status status = ZEN_OK;
@@ -45,11 +45,11 @@ static enum zen_status find_terms(struct explanation *e, bool here, struct zen_e
 	if (status)
 		return status;
 	e->pmu = &e->machine->pmu[request->formula.kind];
-	e->terms = zen_resolve_counters(NULL, request, e->machine, &domains);
-	e->term = or_die(calloc(e->terms, sizeof(*e->term)));
-	zen_resolve_counters(e->term, request, e->machine, &domains);
-	for (e->per_instance = 1; e->per_instance < e->terms; e->per_instance++)
-		if (e->term[e->per_instance].instance != e->term->instance)
+	e->nr_counters = zen_resolve_counters(NULL, request, e->machine, &domains);
+	e->counters = or_die(calloc(e->nr_counters, sizeof(*e->counters)));
+	zen_resolve_counters(e->counters, request, e->machine, &domains);
+	for (e->per_instance = 1; e->per_instance < e->nr_counters; e->per_instance++)
+		if (e->counters[e->per_instance].instance != e->counters->instance)
 			break;
 	return zen_demand_of(e->demand, e->machine, &request, 1, err);
 }
@@ -125,49 +125,50 @@ static void print_qualifiers(const struct explanation *e)
 
 static void print_counters(const struct explanation *e)
 {
-	size_t instances = e->terms / e->per_instance;
+	size_t instances = e->nr_counters / e->per_instance;
 	size_t groups = e->demand[e->request.formula.kind].turns;
-	char turns[80] = "";
+	char multiplexed[80] = "";
 
 	if (groups > 1)
-		snprintf(turns, sizeof(turns),
-			 ", so %zu groups take turns and about %zu%% is measured", groups,
+		snprintf(multiplexed, sizeof(multiplexed),
+			 ", so %zu groups are multiplexed and about %zu%% is measured", groups,
 			 100 / groups);
-	item(e, "Counters", "%zu on each of %zu unit%s; a unit has %u%s", e->per_instance,
-	     instances, plural(instances), e->pmu->counters, turns);
+	item(e, "Counters", "%zu on each of %zu PMU instance%s; each has %u%s", e->per_instance,
+	     instances, plural(instances), e->pmu->counters, multiplexed);
 }
 
 static void print_types(const struct explanation *e)
 {
-	const struct zen_counter *last = e->term + e->terms - 1;
-	bool several = e->term->instance->type != last->instance->type;
+	const struct zen_counter *last = e->counters + e->nr_counters - 1;
+	bool several = e->counters->instance->type != last->instance->type;
 	char list[2048] = "";
 
-	for (const struct zen_counter *t = e->term; t <= (several ? last : e->term);
+	for (const struct zen_counter *t = e->counters; t <= (several ? last : e->counters);
 	     t += e->per_instance)
 		zen_append(list, sizeof(list), "%s%" PRIu32 " for %s", *list ? ", " : "",
 			   t->instance->type, t->instance->pmu);
 	item(e, "attr.type",
 	     "%s; a program reads it from /" ZEN_PMU_DIR "/%s/type, as it can change "
 	     "at a reboot",
-	     list, several ? "PMU" : e->term->instance->pmu);
+	     list, several ? "PMU" : e->counters->instance->pmu);
 }
 
-static void print_terms(const struct explanation *e)
+static void print_configs(const struct explanation *e)
 {
 	terminal_print(&e->out, BOLD, "\n%-12s%6s%6s  %s", "PMU", "socket", "CPU", "config");
 	putchar('\n');
-	for (const struct zen_counter *first = e->term; first < e->term + e->terms;
+	for (const struct zen_counter *first = e->counters; first < e->counters + e->nr_counters;
 	     first += e->per_instance) {
 		char place[48], configs[4096] = "";
 
-		for (const struct zen_counter *term = first; term < first + e->per_instance;
-		     term++) {
-			zen_append(configs, sizeof(configs), " 0x%" PRIx64, term->config.word[0]);
+		for (const struct zen_counter *counter = first; counter < first + e->per_instance;
+		     counter++) {
+			zen_append(configs, sizeof(configs), " 0x%" PRIx64,
+				   counter->config.word[0]);
 			for (unsigned word = 1; word < ZEN_CONFIG_WORDS; word++)
-				if (term->config.word[word])
+				if (counter->config.word[word])
 					zen_append(configs, sizeof(configs), ",config%u=0x%" PRIx64,
-						   word, term->config.word[word]);
+						   word, counter->config.word[word]);
 		}
 		snprintf(place, sizeof(place), "%-12s%6d%6d  ", first->instance->pmu,
 			 first->instance->socket, first->instance->cpu);
@@ -176,13 +177,13 @@ static void print_terms(const struct explanation *e)
 }
 
 /* The core admits only letters, digits and _ in these names, so single quotes make them safe. */
-static void print_perf_event(const struct zen_format *format, const struct zen_counter *term)
+static void print_perf_event(const struct zen_format *format, const struct zen_counter *counter)
 {
 	char separator = '/';
 
-	printf(" -e '%s", term->instance->pmu);
+	printf(" -e '%s", counter->instance->pmu);
 	for (const struct zen_field *f = format->field; f < format->field + format->count; f++) {
-		uint64_t value = zen_field_get(f, &term->config);
+		uint64_t value = zen_field_get(f, &counter->config);
 
 		if (value || strcmp(f->name, "event") == 0) {
 			printf("%c%s=0x%" PRIx64, separator, f->name, value);
@@ -208,13 +209,14 @@ static void print_perf_line(const struct explanation *e)
 	if (e->request.measure == ZEN_MEASURE_COUNT)
 		item(e, "With perf", "add up the counts that this prints%s:", scale);
 	else
-		item(e, "With perf", "this counts the same terms, and with -v prints their times:");
+		item(e, "With perf",
+		     "this counts the same events, and with -v prints their times:");
 
 	printf("perf stat %s", controllers ? "-a" : "-C ");
-	for (size_t i = 0; !controllers && i < e->terms; i += e->per_instance)
-		printf("%s%d", i ? "," : "", e->term[i].instance->cpu);
-	for (size_t i = 0; i < (controllers ? e->terms : e->per_instance); i++)
-		print_perf_event(&e->pmu->format, &e->term[i]);
+	for (size_t i = 0; !controllers && i < e->nr_counters; i += e->per_instance)
+		printf("%s%d", i ? "," : "", e->counters[i].instance->cpu);
+	for (size_t i = 0; i < (controllers ? e->nr_counters : e->per_instance); i++)
+		print_perf_event(&e->pmu->format, &e->counters[i]);
 	puts(" -- sleep 1");
 	if (controllers && e->pmu->repeats)
 		pr_err("this kernel repeats controllers; perf counts twice any whose cpumask "
@@ -238,7 +240,7 @@ static int run(int argc, char **argv)
 	e.machine = machine = node_open_to_describe(capture);
 	if (!machine)
 		return EXIT_NO;
-	refused = lookup(&e.request, machine, name, &err) || find_terms(&e, !capture, &err);
+	refused = lookup(&e.request, machine, name, &err) || find_counters(&e, !capture, &err);
 	if (refused) {
 		pr_err("%.160s: %s", name, err.text);
 	} else {
@@ -247,10 +249,10 @@ static int run(int argc, char **argv)
 		print_qualifiers(&e);
 		print_counters(&e);
 		print_types(&e);
-		print_terms(&e);
+		print_configs(&e);
 		print_perf_line(&e);
 	}
-	free(e.term);
+	free(e.counters);
 	zen_machine_close(machine);
 	return refused ? EXIT_NO : EXIT_FINE;
 }

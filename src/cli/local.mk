@@ -8,6 +8,8 @@ tool_sources += \
 	src/cli/doctor_own.c \
 	src/cli/explain.c \
 	src/cli/explain_own.c \
+	src/cli/findings.c \
+	src/cli/findings.h \
 	src/cli/list.c \
 	src/cli/main.c \
 	src/cli/own.h \

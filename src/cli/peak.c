@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* peak: measures the two roofs of a roofline. docs/run.md describes its file. */
+/* peak: measures the two roofs of a roofline. docs/formats.md describes its file. */
 #include <errno.h>
 #include <sched.h>
 #include <string.h>
@@ -14,6 +14,7 @@
 #include "probe/crew.h"
 #include "job/journal.h"
 #include "job/stamp.h"
+#include "util/terminal.h"
 
 #define PEAK_VERSION 1
 
@@ -35,8 +36,8 @@ struct peak {
 	long node_cpus;
 	uint64_t bytes; /* of memory, in all */
 	double remote_share;
-	size_t kernels, best;
-	struct pace bandwidth[MAX_KERNELS], flops;
+	size_t nr_kernels, best, best_flops;
+	struct pace bandwidth[MAX_KERNELS], flops[FLOPS_KERNELS];
 };
 
 static enum zen_status survey(struct peak *peak, struct zen_error *err)
@@ -50,8 +51,8 @@ static enum zen_status survey(struct peak *peak, struct zen_error *err)
 	allowance_read(&peak->allowance, &here, &allowed);
 	peak->node_cpus = sysconf(_SC_NPROCESSORS_ONLN);
 	peak->vectors = vectors_widest();
-	while (peak->kernels < MAX_KERNELS && peak->vectors->kernel[peak->kernels].name)
-		peak->kernels++;
+	while (peak->nr_kernels < MAX_KERNELS && peak->vectors->kernel[peak->nr_kernels].name)
+		peak->nr_kernels++;
 	return zen_processor_read(&peak->processor, &here, err);
 }
 
@@ -61,7 +62,17 @@ static void keep_better(struct pace *best, struct pace trial)
 		*best = trial;
 }
 
-/* The kernels take turns, so that a passing disturbance costs each of them one trial. */
+static size_t fastest(const struct pace *paces, size_t nr_paces)
+{
+	size_t best = 0;
+
+	for (size_t i = 1; i < nr_paces; i++)
+		if (paces[i].per_s > paces[best].per_s)
+			best = i;
+	return best;
+}
+
+/* The kernels alternate, so that a passing disturbance costs each of them one trial. */
 static enum zen_status measure(struct peak *peak, struct zen_error *err)
 {
 	const struct allowance *allowance = &peak->allowance;
@@ -70,28 +81,29 @@ static enum zen_status measure(struct peak *peak, struct zen_error *err)
 	size_t chunks = MAX(MIN(wanted, allowance->memory / 2) / row, 1);
 	struct crew *crew;
 
-	if (crew_open(&crew, &allowance->allowed, chunks, peak->vectors, err))
+	if (crew_open(&crew, &allowance->allowed, chunks, err))
 		return err->status;
 	peak->bytes = chunks * row;
 	peak->remote_share = crew_remote_share(crew);
 	for (int trial = 0; trial < TRIALS; trial++) {
-		for (size_t k = 0; k < peak->kernels; k++)
+		for (size_t k = 0; k < peak->nr_kernels; k++)
 			keep_better(&peak->bandwidth[k],
-				    crew_run(crew, &peak->vectors->kernel[k], TRIAL_NS));
-		keep_better(&peak->flops, crew_run(crew, NULL, TRIAL_NS));
+				    crew_move(crew, &peak->vectors->kernel[k], TRIAL_NS));
+		for (size_t k = 0; k < FLOPS_KERNELS; k++)
+			keep_better(&peak->flops[k],
+				    crew_compute(crew, &peak->vectors->flops[k], TRIAL_NS));
 	}
 	crew_close(crew);
-
-	for (size_t k = 0; k < peak->kernels; k++)
-		if (peak->bandwidth[k].per_s > peak->bandwidth[peak->best].per_s)
-			peak->best = k;
+	peak->best = fastest(peak->bandwidth, peak->nr_kernels);
+	peak->best_flops = fastest(peak->flops, FLOPS_KERNELS);
 	return ZEN_OK;
 }
 
 static json_t *notes_of(const struct peak *peak)
 {
 	const struct allowance *allowance = &peak->allowance;
-	double cpu_share = MIN(peak->bandwidth[peak->best].cpu_share, peak->flops.cpu_share);
+	double cpu_share =
+		MIN(peak->bandwidth[peak->best].cpu_share, peak->flops[peak->best_flops].cpu_share);
 	json_t *notes = or_die(json_array());
 
 	if (allowance->cpus < peak->node_cpus)
@@ -104,7 +116,7 @@ static json_t *notes_of(const struct peak *peak)
 		json_array_append_new(
 			notes,
 			json_sprintf("The threads had their CPUs for only %.0f%% of the time, "
-				     "so the figures are low. Run it on an idle node.",
+				     "so the bandwidth is low. Run it on an idle node.",
 				     100 * cpu_share));
 	if (peak->bytes < FEWEST_CACHES * allowance->cache)
 		json_array_append_new(
@@ -129,12 +141,12 @@ static json_t *file_of(const struct peak *peak)
 {
 	json_t *kernels = or_die(json_array());
 
-	for (size_t k = 0; k < peak->kernels; k++)
+	for (size_t k = 0; k < peak->nr_kernels; k++)
 		json_array_append_new(
 			kernels, json_pack("{ss sI}", "name", peak->vectors->kernel[k].name,
 					   "bytes_per_s", (json_int_t)peak->bandwidth[k].per_s));
 	/* clang-format off */
-	return or_die(json_pack("{ss si ss so so sI si si si sI ss sI ss so so}",
+	return or_die(json_pack("{ss si ss so so sI si si si sI ss sI ss sI ss so so}",
 		"format", PROGRAM " peak",
 		"version", PEAK_VERSION,
 		"release", ZEN_VERSION,
@@ -146,7 +158,9 @@ static json_t *file_of(const struct peak *peak)
 		"node_cpus", (int)peak->node_cpus,
 		"bytes_per_s", (json_int_t)peak->bandwidth[peak->best].per_s,
 		"bandwidth_kernel", peak->vectors->kernel[peak->best].name,
-		"flops_per_s", (json_int_t)peak->flops.per_s,
+		"flops_per_s", (json_int_t)peak->flops[peak->best_flops].per_s,
+		"flops_kernel", peak->vectors->flops[peak->best_flops].name,
+		"multiply_add_flops_per_s", (json_int_t)peak->flops[0].per_s,
 		"vectors", peak->vectors->name,
 		"kernels", kernels,
 		"notes", notes_of(peak)));
@@ -156,17 +170,21 @@ static json_t *file_of(const struct peak *peak)
 static void print_table(const struct peak *peak, const json_t *notes)
 {
 	double bandwidth = peak->bandwidth[peak->best].per_s;
+	double flops = peak->flops[peak->best_flops].per_s;
 
 	printf("%s: %d CPU%s on %d core%s, %s, %.1f GB of memory\n\n", peak->processor.name,
-	       peak->allowance.cpus, peak->allowance.cpus == 1 ? "" : "s", peak->allowance.cores,
-	       peak->allowance.cores == 1 ? "" : "s", peak->vectors->name,
+	       peak->allowance.cpus, plural((size_t)peak->allowance.cpus), peak->allowance.cores,
+	       plural((size_t)peak->allowance.cores), peak->vectors->name,
 	       (double)peak->bytes / 1e9);
-	for (size_t k = 0; k < peak->kernels; k++)
+	for (size_t k = 0; k < peak->nr_kernels; k++)
 		printf("  %-8s%-22s%9.1f GB/s\n", peak->vectors->kernel[k].name,
 		       peak->vectors->kernel[k].formula, peak->bandwidth[k].per_s / 1e9);
+	for (size_t k = 0; k < FLOPS_KERNELS; k++)
+		printf("  %-30s%9.1f Gflop/s\n", peak->vectors->flops[k].name,
+		       peak->flops[k].per_s / 1e9);
 	printf("\n%-32s%9.1f GB/s\n", "Peak bandwidth", bandwidth / 1e9);
-	printf("%-32s%9.1f Gflop/s\n", "Peak in double precision", peak->flops.per_s / 1e9);
-	printf("%-32s%9.1f flops a byte\n", "They meet at", peak->flops.per_s / bandwidth);
+	printf("%-32s%9.1f Gflop/s\n", "Peak in double precision", flops / 1e9);
+	printf("%-32s%9.1f flops a byte\n", "They meet at", flops / bandwidth);
 	for (size_t i = 0; i < json_array_size(notes); i++)
 		printf("%sNote: %s\n", i ? "" : "\n", json_string_value(json_array_get(notes, i)));
 }
@@ -179,12 +197,10 @@ static void print_file(FILE *stream, const json_t *file)
 
 static bool save(const char *path, const json_t *file)
 {
-	FILE *stream = fopen(path, "we");
+	FILE *stream = file_create(path);
 
-	if (!stream) {
-		pr_err("cannot write %s: %s", path, strerror(errno));
+	if (!stream)
 		return false;
-	}
 	print_file(stream, file);
 	return file_close(stream, path);
 }
@@ -229,8 +245,9 @@ const struct command peak_command = {
 	.arguments = "[-o FILE]",
 	.summary = "What bandwidth and flops can this node reach?",
 	.help = "Measures memory bandwidth and double-precision flops on all the CPUs allowed, in\n"
-		"about five seconds. Run one process, with no CPU binding, on an idle node. It needs\n"
-		"no counters. Bytes are those that the memory moves.\n\n"
+		"about six seconds. Run one process, with no CPU binding, on an idle node. It needs\n"
+		"no counters. Bytes are those that the memory moves. The peak in flops is that of the\n"
+		"best mix of multiply-adds and adds.\n\n"
 		"  -o, --output FILE    also save the figures, for report --peak; - prints only them\n",
 	.run = run,
 };

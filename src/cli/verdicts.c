@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "cli/cli.h"
-#include "output/notes.h"
+#include "cli/findings.h"
 
 #define BEAT_BYTES 64	/* what a channel's event stands for on the servers */
 #define LEAST_PART 0.02 /* of the bytes; one channel of sixteen has three times as much */
@@ -45,11 +45,9 @@ static void print_place(const struct terminal *out, const struct dram_check *che
 
 static void print_share(const struct terminal *out, const struct dram_check *check)
 {
-	char text[SHARE_TEXT] = "-";
+	char text[SHARE_TEXT];
 
-	if (!check->fault.status)
-		share_text(text, check->share);
-	fprintf(out->stream, "%10s  ", text);
+	fprintf(out->stream, "%10s  ", check->fault.status ? "-" : share_text(text, check->share));
 }
 
 static void end_with(const struct terminal *out, enum colour colour, const char *word)
@@ -95,7 +93,7 @@ struct survey {
 	int width; /* of their names */
 	size_t carrying, unsure;
 	double part[TRAFFIC_DIRECTIONS]; /* of the bytes, in those that carry them */
-	struct notes untried;
+	struct findings untried;
 };
 
 static void print_channel(const struct terminal *out, const struct dram_check *c, struct survey *s)
@@ -108,7 +106,7 @@ static void print_channel(const struct terminal *out, const struct dram_check *c
 		fprintf(out->stream, "%13s%13s", "n/a", "n/a");
 		print_share(out, c);
 		end_with(out, YELLOW, "untried");
-		notes_add(&s->untried, "amd_df", c->fault.text);
+		findings_add(&s->untried, "amd_df", c->fault.text);
 		return;
 	}
 	for (enum direction way = 0; way < TRAFFIC_DIRECTIONS; way++) {
@@ -149,7 +147,7 @@ void verdicts_print_channels(const struct terminal *out, const struct dram_check
 		print_channel(out, &check[i], &s);
 
 	fputc('\n', out->stream);
-	notes_flush(&s.untried, out, YELLOW, "Untried", VERDICTS_MARGIN);
+	findings_flush(&s.untried, out, YELLOW, "Untried", VERDICTS_MARGIN);
 	if (s.unsure)
 		terminal_item(out, YELLOW, "Unsure", VERDICTS_MARGIN,
 			      "Other traffic was too uneven to subtract; use an idle node.");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* verify: are bytes bytes on this machine? */
+/* verify: checks the DRAM events against a known amount of traffic. */
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 #include "aliases/lookup.h"
 #include "util/node.h"
 #include "cli/own.h"
-#include "output/notes.h"
+#include "cli/findings.h"
 #include "cli/verdicts.h"
 
 #define MIB (UINT64_C(1) << 20)
@@ -41,7 +41,7 @@ struct verifier {
 	size_t checks;
 	struct dram_check *channel;
 	size_t channels;
-	struct notes untried;
+	struct findings untried;
 	bool confined; /* to some of the NUMA nodes */
 	enum verdict worst;
 	unsigned tried;			  /* a bit for each source */
@@ -113,7 +113,7 @@ static bool has_source(const struct zen_event *event, enum zen_kind kind)
 }
 
 /* Each sum from each source that both the processor and the kernel have. */
-static void plan_sums(struct verifier *v)
+static void list_sums(struct verifier *v)
 {
 	for (const enum zen_kind *kind = sources; kind < sources + ZEN_COUNT(sources); kind++) {
 		for (size_t i = 0; i < ZEN_COUNT(sums); i++) {
@@ -131,7 +131,7 @@ static void plan_sums(struct verifier *v)
 }
 
 /* Which channels a desktop part has is not published, so each of perf's events for one is tried. */
-static void plan_channels(struct verifier *v)
+static void list_channels(struct verifier *v)
 {
 	struct zen_request request;
 
@@ -151,7 +151,7 @@ static void note_untried(struct verifier *v, int socket, const char *why)
 	char subject[32];
 
 	snprintf(subject, sizeof(subject), "socket %d", socket);
-	notes_add(&v->untried, subject, why);
+	findings_add(&v->untried, subject, why);
 	v->worst = MAX(v->worst, VERDICT_UNTRIED);
 }
 
@@ -241,7 +241,7 @@ static void conclude(struct verifier *v)
 	if (dram_check_spans_sockets(&v->machine->topology))
 		terminal_item(&v->out, BOLD, "Note", MARGIN,
 			      "The sockets share their memory, so each row counts on all of them.");
-	notes_flush(&v->untried, &v->out, YELLOW, "Untried", MARGIN);
+	findings_flush(&v->untried, &v->out, YELLOW, "Untried", MARGIN);
 	if (v->worst == VERDICT_PASS)
 		terminal_item(&v->out, GREEN, "Pass", MARGIN,
 			      "Every count is within %.0f%% of the bytes moved.", percent);
@@ -270,8 +270,8 @@ static int verify(struct verifier *v)
 	struct zen_request request;
 	struct zen_error err;
 
-	plan_sums(v);
-	plan_channels(v);
+	list_sums(v);
+	list_channels(v);
 	if (!v->checks && lookup(&request, v->machine, total, &err))
 		pr_err("%s: %s", total, err.text);
 	if (!v->checks && !v->channels)
@@ -279,6 +279,8 @@ static int verify(struct verifier *v)
 	sched_getaffinity(0, sizeof(allowed), (cpu_set_t *)&allowed);
 	for (int socket = 0; socket < v->machine->topology.sockets; socket++)
 		choose_cpus(v, socket, &allowed);
+	for (int i = 0; i < v->machine->topology.offline_sockets; i++)
+		note_untried(v, v->machine->topology.sockets + i, "all its CPUs are offline");
 	choose_size(v);
 	node_raise_descriptor_limit();
 
@@ -293,7 +295,7 @@ static int verify(struct verifier *v)
 	if (v->checks)
 		conclude(v);
 	else
-		notes_flush(&v->untried, &v->out, YELLOW, "Untried", MARGIN);
+		findings_flush(&v->untried, &v->out, YELLOW, "Untried", MARGIN);
 	return v->checks && v->worst == VERDICT_PASS ? EXIT_FINE : EXIT_NO;
 }
 
@@ -336,7 +338,7 @@ static int run(int argc, char **argv)
 const struct command verify_command = {
 	.name = "verify",
 	.arguments = "[--own] [--size BYTES]",
-	.summary = "Are bytes bytes on this machine?",
+	.summary = "Check DRAM_BYTES against a known amount of traffic.",
 	.help = "Reads and writes a known number of bytes in each NUMA node, subtracts the idle\n"
 		"traffic, and compares each DRAM event from each source with that. Run it on an idle\n"
 		"node, with no CPU binding. Exits with 0 only if all were tried and are within 10%.\n"

@@ -105,9 +105,10 @@ static void describe_cpu(char *buf, size_t size, const struct zen_request *reque
 		zen_append(buf, size, "the die that holds CPU %d, which is part of socket %d",
 			   request->where, place->socket);
 	else
-		zen_append(buf, size,
-			   "all of socket %d, which holds CPU %d: the socket, not the CPU's NUMA node",
-			   place->socket, request->where);
+		zen_append(
+			buf, size,
+			"all of socket %d, which holds CPU %d: the socket, not the CPU's NUMA node",
+			place->socket, request->where);
 }
 
 static void describe_scope(char *buf, size_t size, const struct zen_request *request,

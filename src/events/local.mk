@@ -11,6 +11,8 @@ zen_core_sources += \
 	src/events/name.h \
 	src/events/own_formula.c \
 	src/events/own_formula.h \
+	src/events/own_table.c \
+	src/events/own_table.h \
 	src/events/qualifier.c \
 	src/events/qualifier.h \
 	src/events/qualifier_parse.c \

@@ -34,6 +34,15 @@ struct zen_own_event {
 	const char *what;
 };
 
+/* Whether PAPI's table has a formula as the quantity's preset. */
+enum zen_own_preset {
+	OWN_NO_PRESET,
+	OWN_ADDED_PRESET,  /* components/zen_presets adds it */
+	OWN_STOCK_PRESET,  /* PAPI's own */
+	OWN_UNSURE_PRESET, /* PAPI's own, in those releases that take the processor for an older one
+			    */
+};
+
 /* The texts are whole sentences. */
 struct zen_own_formula {
 	enum zen_own_quantity quantity;
@@ -41,8 +50,9 @@ struct zen_own_formula {
 	struct zen_own_event term[OWN_MAX_EVENTS];
 	const char *flaws;    /* what it misses or mistakes; zen_own_always_missed() has the rest */
 	const char *evidence; /* what anyone has checked on silicon */
-	bool confirmed;	      /* someone compared this very sum with known traffic */
-	bool estimate;	      /* its terms count something near the quantity, not the quantity */
+	enum zen_own_preset preset;
+	bool confirmed; /* someone compared this very sum with known traffic */
+	bool estimate;	/* its terms count something near the quantity, not the quantity */
 };
 
 /* Finds a quantity by its name or its preset's, in any letter case and with stray spaces. */

@@ -39,8 +39,7 @@ static enum zen_status add_instances(struct finder *f, const char *name, int num
 	size_t before = pmu->instances;
 	struct zen_bitmap mask;
 	struct zen_instance instance;
-	enum zen_status status =
-		zen_instance_read(&instance, &mask, f->fs, f->kind, name, err);
+	enum zen_status status = zen_instance_read(&instance, &mask, f->fs, f->kind, name, err);
 
 	if (status)
 		return status;
@@ -87,8 +86,7 @@ static enum zen_status add_instances(struct finder *f, const char *name, int num
 static enum zen_status add_controllers(struct finder *f, struct zen_error *err)
 {
 	struct zen_bitmap numbers;
-	enum zen_status status =
-		zen_sysfs_numbered(f->fs, "amd_umc_", &numbers, err, ZEN_PMU_DIR);
+	enum zen_status status = zen_sysfs_numbered(f->fs, "amd_umc_", &numbers, err, ZEN_PMU_DIR);
 
 	for (int n = 0; !status && zen_bitmap_next(&numbers, n - 1) >= 0; n++) {
 		char name[24];
@@ -271,12 +269,13 @@ static void note_offline_sockets(struct finder *f)
 	for (int socket = online; socket < all; socket++)
 		zen_bitmap_set(&f->pmu->partial, socket);
 	if (all > online && !f->pmu->hidden.status)
-		zen_error_set(&f->pmu->hidden, ZEN_EABSENT,
-			      "a socket has all its CPUs offline, so its memory is in use but cannot "
-			      "be counted, and a sum would be too low; add :socket=0%s to count %s "
-			      "alone, or bring a CPU of each socket online",
-			      online > 1 ? " or the like" : "",
-			      online > 1 ? "an online socket" : "the online socket");
+		zen_error_set(
+			&f->pmu->hidden, ZEN_EABSENT,
+			"a socket has all its CPUs offline, so its memory is in use but cannot "
+			"be counted, and a sum would be too low; add :socket=0%s to count %s "
+			"alone, or bring a CPU of each socket online",
+			online > 1 ? " or the like" : "",
+			online > 1 ? "an online socket" : "the online socket");
 }
 
 enum zen_status zen_instances_find(struct zen_pmu *pmu, const struct zen_sysfs *fs,

@@ -100,7 +100,8 @@ enum zen_status zen_machine_domain(const struct zen_machine *machine, enum zen_k
 
 	for (const struct zen_instance *instance = pmu->instance;
 	     instance < pmu->instance + pmu->instances; instance++) {
-		const struct zen_place *owner = zen_topology_place(&machine->topology, instance->cpu);
+		const struct zen_place *owner =
+			zen_topology_place(&machine->topology, instance->cpu);
 
 		if (owner == place || (place->ccx >= 0 && owner->ccx == place->ccx)) {
 			*domain = instance->domain;

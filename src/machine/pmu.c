@@ -115,7 +115,8 @@ void zen_pmu_find(struct zen_pmu *pmu, enum zen_kind kind, const struct zen_sysf
 	} else if (pmu->first.cpu < 0) {
 		zen_error_set(&pmu->fault, ZEN_EMACHINE, "/" ZEN_PMU_DIR "/%s/cpumask lists no CPU",
 			      name);
-	} else if (kind == ZEN_L3 && !zen_sysfs_exists(fs, ZEN_PMU_DIR "/amd_l3/format/threadmask")) {
+	} else if (kind == ZEN_L3 &&
+		   !zen_sysfs_exists(fs, ZEN_PMU_DIR "/amd_l3/format/threadmask")) {
 		zen_error_set(&pmu->fault, ZEN_EABSENT,
 			      "this kernel's amd_l3 has no threadmask field, so an event would "
 			      "count one thread; use Linux 5.10 or later, or RHEL 8.4 or later");

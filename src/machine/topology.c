@@ -99,7 +99,8 @@ static void read_nodes(struct reader *r)
 	struct zen_bitmap nodes, cpus;
 	struct zen_error ignored;
 
-	if (zen_sysfs_bitmap(r->fs, &r->topology->with_memory, &ignored, ZEN_NODE_DIR "/has_memory"))
+	if (zen_sysfs_bitmap(r->fs, &r->topology->with_memory, &ignored,
+			     ZEN_NODE_DIR "/has_memory"))
 		memset(&r->topology->with_memory, 0xff, sizeof(r->topology->with_memory));
 	zen_sysfs_numbered(r->fs, "node", &nodes, &ignored, ZEN_NODE_DIR);
 	zen_bitmap_for_each(node, &nodes) {

@@ -17,10 +17,10 @@ struct zen_topology {
 	int cpus;		 /* the highest online CPU, plus one */
 	int sockets, ccxs;	 /* those with a CPU online */
 	int offline_sockets;	 /* the others, which are numbered after them */
-	int nodes;		   /* NUMA nodes that have CPUs; 0 if the kernel has no NUMA */
+	int nodes;		 /* NUMA nodes that have CPUs; 0 if the kernel has no NUMA */
 	bool has_cpuless_node;
 	struct zen_bitmap with_memory; /* NUMA nodes */
-	struct zen_error l3_fault; /* why some CPU has no L3 domain, if one has none */
+	struct zen_error l3_fault;     /* why some CPU has no L3 domain, if one has none */
 };
 
 /* Reads the topology of the online CPUs. Frees what it made if it fails. */

@@ -59,7 +59,8 @@ static enum zen_status find_or_add(const struct zen_coded_name *name, unsigned *
 	return ZEN_OK;
 }
 
-enum zen_status zen_code_of(const struct zen_coded_name *name, unsigned *code, struct zen_error *err)
+enum zen_status zen_code_of(const struct zen_coded_name *name, unsigned *code,
+			    struct zen_error *err)
 {
 	enum zen_status status;
 

@@ -14,7 +14,8 @@ struct zen_coded_name {
 };
 
 /* Gives the code of @name, which it copies if that is new. */
-enum zen_status zen_code_of(const struct zen_coded_name *name, unsigned *code, struct zen_error *err);
+enum zen_status zen_code_of(const struct zen_coded_name *name, unsigned *code,
+			    struct zen_error *err);
 
 /* NULL if there is no such code. It lasts until zen_codes_free(). Takes no lock. */
 const struct zen_coded_name *zen_code_find(unsigned code);

@@ -71,7 +71,8 @@ int zen_papi_init(enum zen_component component, PAPI_component_info_t *info, int
 	info->CmpIdx = index;
 	components[component].info = info;
 	components[component].active = !status;
-	components[component].refusal = status == ZEN_EABSENT ? PAPI_ENOSUPP : zen_papi_code(status);
+	components[component].refusal =
+		status == ZEN_EABSENT ? PAPI_ENOSUPP : zen_papi_code(status);
 	if (status) {
 		/* From PAPI 7.0 a component stays active unless it says otherwise itself. */
 		info->disabled = UNTIL_ASKED(components[component].refusal);

@@ -36,14 +36,14 @@ struct worker {
 };
 
 struct crew {
-	const struct vectors *vectors;
 	size_t chunks, workers;
 	sem_t finished;
 
-	/* The order, which stands while the workers run. */
-	const struct kernel *kernel;
+	/* What to run. It does not change while the workers do. */
+	const struct kernel *kernel; /* or if that is NULL, */
+	const struct flops_kernel *flops;
 	uint64_t deadline;
-	bool dismissed;
+	bool closing;
 
 	struct worker worker[];
 };
@@ -81,7 +81,7 @@ static double step(struct worker *worker)
 	const struct crew *crew = worker->crew;
 
 	if (!crew->kernel)
-		return 2 * crew->vectors->multiply_add(ROUNDS_A_STEP, 1);
+		return crew->flops->run(ROUNDS_A_STEP, 1);
 	crew->kernel->run(worker->memory + worker->next * CHUNK_DOUBLES);
 	worker->next = (worker->next + 1) % crew->chunks;
 	return (double)crew->kernel->bytes;
@@ -99,7 +99,7 @@ static void *work(void *arg)
 
 		sem_post(&crew->finished);
 		wait_for(&worker->go);
-		if (crew->dismissed)
+		if (crew->closing)
 			return NULL;
 		worker->began = zen_now();
 		cpu_ns = thread_cpu_ns();
@@ -112,7 +112,7 @@ static void *work(void *arg)
 	}
 }
 
-static enum zen_status hire(struct crew *crew, int cpu, struct zen_error *err)
+static enum zen_status start_worker(struct crew *crew, int cpu, struct zen_error *err)
 {
 	struct worker *worker = &crew->worker[crew->workers];
 	size_t bytes = crew->chunks * CHUNK_BYTES;
@@ -157,18 +157,17 @@ static void wake_all(struct crew *crew)
 }
 
 enum zen_status crew_open(struct crew **out, const struct zen_bitmap *cpus, size_t chunks,
-			  const struct vectors *vectors, struct zen_error *err)
+			  struct zen_error *err)
 {
 	size_t count = (size_t)CPU_COUNT_S(sizeof(*cpus), (const cpu_set_t *)cpus);
 	struct crew *crew = or_die(calloc(1, sizeof(*crew) + count * sizeof(struct worker)));
 	enum zen_status status = ZEN_OK;
 
-	crew->vectors = vectors;
 	crew->chunks = chunks;
 	sem_init(&crew->finished, 0, 0);
 	zen_bitmap_for_each(cpu, cpus)
 		if (!status)
-			status = hire(crew, cpu, err);
+			status = start_worker(crew, cpu, err);
 	wait_for_all(crew);
 	if (status)
 		crew_close(crew);
@@ -179,7 +178,7 @@ enum zen_status crew_open(struct crew **out, const struct zen_bitmap *cpus, size
 
 void crew_close(struct crew *crew)
 {
-	crew->dismissed = true;
+	crew->closing = true;
 	wake_all(crew);
 	for (size_t i = 0; i < crew->workers; i++) {
 		pthread_join(crew->worker[i].thread, NULL);
@@ -197,12 +196,11 @@ double crew_remote_share(const struct crew *crew)
 	return (double)remote / (double)(crew->workers * crew->chunks);
 }
 
-struct pace crew_run(struct crew *crew, const struct kernel *kernel, uint64_t ns)
+static struct pace run(struct crew *crew, uint64_t ns)
 {
 	uint64_t began = UINT64_MAX, ended = 0, cpu_ns = 0;
-	double done = 0;
+	double done = 0, per_cpu_ns = 0;
 
-	crew->kernel = kernel;
 	crew->deadline = zen_now() + ns;
 	wake_all(crew);
 	wait_for_all(crew);
@@ -211,9 +209,24 @@ struct pace crew_run(struct crew *crew, const struct kernel *kernel, uint64_t ns
 		ended = MAX(ended, w->ended);
 		cpu_ns += w->cpu_ns;
 		done += w->done;
+		per_cpu_ns += w->done / (double)w->cpu_ns;
 	}
 	return (struct pace){
-		.per_s = done * (double)NS_PER_S / (double)(ended - began),
+		.per_s = (double)NS_PER_S *
+			 (crew->kernel ? done / (double)(ended - began) : per_cpu_ns),
 		.cpu_share = (double)cpu_ns / (double)crew->workers / (double)(ended - began),
 	};
+}
+
+struct pace crew_move(struct crew *crew, const struct kernel *kernel, uint64_t ns)
+{
+	crew->kernel = kernel;
+	return run(crew, ns);
+}
+
+struct pace crew_compute(struct crew *crew, const struct flops_kernel *kernel, uint64_t ns)
+{
+	crew->kernel = NULL;
+	crew->flops = kernel;
+	return run(crew, ns);
 }

@@ -16,13 +16,17 @@ struct pace {
 
 /* Gives each thread @chunks chunks, and returns when all have filled them. */
 enum zen_status crew_open(struct crew **crew, const struct zen_bitmap *cpus, size_t chunks,
-			  const struct vectors *vectors, struct zen_error *err);
+			  struct zen_error *err);
 void crew_close(struct crew *crew);
 
 /* The share of the memory that the kernel gave from other NUMA nodes than we asked for. */
 double crew_remote_share(const struct crew *crew);
 
-/* Runs @kernel, or multiply-adds if that is NULL, for about @ns. */
-struct pace crew_run(struct crew *crew, const struct kernel *kernel, uint64_t ns);
+/* Runs @kernel for about @ns. Its bytes are over the elapsed time, since the memory is shared. */
+struct pace crew_move(struct crew *crew, const struct kernel *kernel, uint64_t ns);
+
+/* The same for flops, which are over each thread's CPU time, so that a busy node has its true roof.
+ */
+struct pace crew_compute(struct crew *crew, const struct flops_kernel *kernel, uint64_t ns);
 
 #endif

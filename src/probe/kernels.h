@@ -11,7 +11,7 @@
 
 /*
  * A kernel cuts a chunk into as many arrays as it needs, up to 4. Their length is no power of two,
- * or they would share cache sets and DRAM instances.
+ * or they would share cache sets and DRAM banks.
  */
 #define CHUNK_BYTES ((size_t)12 * 257 * 1024)
 #define CHUNK_DOUBLES (CHUNK_BYTES / sizeof(double))
@@ -25,16 +25,23 @@ struct kernel {
 	double (*run)(double *chunk); /* returns the sum, if the formula has one */
 };
 
+#define FLOPS_KERNELS 3
+
+struct flops_kernel {
+	const char *name;
+
+	/*
+	 * Makes @rounds rounds of x = x * @one + @one and y += @one, in registers. Returns twice
+	 * the growth of the x plus that of the y, which is the number of flops if @one is 1.
+	 */
+	double (*run)(unsigned long rounds, double one);
+};
+
 struct vectors {
 	const char *name;
 	bool (*usable)(void);
-	struct kernel kernel[MAX_KERNELS]; /* up to the first with no name */
-
-	/*
-	 * Makes @rounds rounds of x = x * @one + @one, in registers. Returns by how much the x grew
-	 * in all, which is the number of multiply-adds if @one is 1.
-	 */
-	double (*multiply_add)(unsigned long rounds, double one);
+	struct kernel kernel[MAX_KERNELS];	  /* up to the first with no name */
+	struct flops_kernel flops[FLOPS_KERNELS]; /* the first has only multiply-adds */
 };
 
 /* The widest first, and NULL last. The narrowest is usable everywhere. */

@@ -116,20 +116,32 @@ static TARGET double NAMED(triad)(double *chunk)
  * Variables, as gcc leaves an array in memory. They start apart, or the compiler would compute one
  * for all.
  */
-static TARGET double NAMED(multiply_add)(unsigned long rounds, double one)
-{
-	VECTOR sum = { 0 }, ones = sum + one;
+#define START_X(i) VECTOR x##i = ones * (i);
+#define START_Y(i) VECTOR y##i = ones * ((i) + 0.5);
+#define STEP_X(i) x##i = MULTIPLY_ADD(x##i, ones, ones);
+#define STEP_Y(i) y##i += ones;
+#define GATHER_X(i) sum += 2 * (x##i - (i));
+#define GATHER_Y(i) sum += y##i - ((i) + 0.5);
+#define NO_CHAINS(step)
+#define ALONE(step_x, step_y) CHAINS(step_x)
 
-#define START(i) VECTOR x##i = ones * (i);
-#define ADVANCE(i) x##i = MULTIPLY_ADD(x##i, ones, ones);
-#define GATHER(i) sum += x##i - (i);
-	CHAINS(START)
-	while (rounds--) {
-		CHAINS(ADVANCE)
+/* clang-format off */
+#define FLOPS_KERNEL(name, x_chains, y_chains, round) \
+	static TARGET double NAMED(name)(unsigned long rounds, double one) \
+	{ \
+		VECTOR sum = { 0 }, ones = sum + one; \
+		x_chains(START_X) y_chains(START_Y) \
+		while (rounds--) { \
+			round(STEP_X, STEP_Y) \
+		} \
+		x_chains(GATHER_X) y_chains(GATHER_Y) \
+		return NAMED(add_lanes)(sum); \
 	}
-	CHAINS(GATHER)
-	return NAMED(add_lanes)(sum);
-}
+
+FLOPS_KERNEL(multiply_add, CHAINS, NO_CHAINS, ALONE)
+FLOPS_KERNEL(two_to_one, FOR_MIXED_MULTIPLY_ADDS, FOR_MIXED_ADDS, TWO_TO_ONE)
+FLOPS_KERNEL(one_to_one, FOR_MIXED_MULTIPLY_ADDS, FOR_MIXED_ADDS, ONE_TO_ONE)
+/* clang-format on */
 
 static const struct vectors NAMED(vectors) = {
 	.name = TITLE,
@@ -145,7 +157,11 @@ static const struct vectors NAMED(vectors) = {
 		{ "triad", "a = b + s * c", CHUNK_BYTES, NAMED(triad) },
 #endif
 	},
-	.multiply_add = NAMED(multiply_add),
+	.flops = {
+		{ "multiply-adds", NAMED(multiply_add) },
+		{ "2 multiply-adds to 1 add", NAMED(two_to_one) },
+		{ "1 multiply-add to 1 add", NAMED(one_to_one) },
+	},
 };
 
 #undef CHAINS

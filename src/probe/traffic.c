@@ -16,18 +16,18 @@
 #define SAMPLES 256
 #define MOST_STRAYS 5 /* of those: 2% */
 
-/* A NUMA node with no memory, as with empty channels, borrows that of another in its socket. */
+/* A NUMA node with no memory, as with empty channels, uses that of another in its socket. */
 static struct zen_bitmap home_nodes(const struct zen_topology *topology, int cpu)
 {
 	const struct zen_place *place = &topology->place[cpu];
 	struct zen_bitmap home = { 0 }, with_memory;
 	struct zen_error ignored;
-	bool borrows = zen_sysfs_bitmap(&(struct zen_sysfs){ 0 }, &with_memory, &ignored,
-					ZEN_NODE_DIR "/has_memory") ||
-		       !zen_bitmap_test(&with_memory, place->node);
+	bool empty = zen_sysfs_bitmap(&(struct zen_sysfs){ 0 }, &with_memory, &ignored,
+				      ZEN_NODE_DIR "/has_memory") ||
+		     !zen_bitmap_test(&with_memory, place->node);
 
 	for (const struct zen_place *p = topology->place; p < topology->place + topology->cpus; p++)
-		if (p->node >= 0 && (borrows ? p->socket == place->socket : p == place))
+		if (p->node >= 0 && (empty ? p->socket == place->socket : p == place))
 			zen_bitmap_set(&home, p->node);
 	return home;
 }

@@ -39,12 +39,17 @@ enum zen_status own_papi_knows(const struct zen_processor *processor, struct zen
 enum zen_status own_papi_has_preset(const struct zen_processor *processor,
 				    enum zen_own_quantity quantity, struct zen_error *err)
 {
-	if (zen_own_usual_name(processor, quantity) != zen_own_about[quantity].preset)
+	const struct zen_own_formula *formula = zen_own_formula_for(processor, quantity, err);
+
+	if (!formula)
+		return err->status;
+	if (formula->preset == OWN_NO_PRESET)
 		return zen_fail(err, ZEN_EABSENT, "there is no preset for it");
-	if (quantity == OWN_FLOPS && processor->known.generation == ZEN_6)
-		return zen_fail(err, ZEN_EABSENT,
-				"a PAPI that tells Zen 6 from Zen 5 may lack the preset");
-	if (quantity != OWN_FLOPS && !OWN_PAPI_HAS_ZEN_PRESETS)
+	if (formula->preset == OWN_UNSURE_PRESET)
+		return zen_fail(
+			err, ZEN_EABSENT,
+			"a PAPI that tells this generation from the last may lack the preset");
+	if (formula->preset == OWN_ADDED_PRESET && !OWN_PAPI_HAS_ZEN_PRESETS)
 		return zen_fail(err, ZEN_EABSENT, "this PAPI was built with --disable-zen-presets");
 	return ZEN_OK;
 }

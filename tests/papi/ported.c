@@ -28,7 +28,8 @@ int main(int argc, char **argv)
 	must(PAPI_assign_eventset_component(set, PAPI_get_component_index(argv[1])), "assign");
 	option.cpu = (PAPI_cpu_option_t){ set, (unsigned)strtoul(argv[2], NULL, 10) };
 	must(PAPI_set_opt(PAPI_CPU_ATTACH, &option), "attach");
-	option.granularity = (PAPI_granularity_option_t){ .eventset = set, .granularity = PAPI_GRN_SYS };
+	option.granularity =
+		(PAPI_granularity_option_t){ .eventset = set, .granularity = PAPI_GRN_SYS };
 	must(PAPI_set_opt(PAPI_GRANUL, &option), "granularity");
 	option.domain = (PAPI_domain_option_t){ .eventset = set, .domain = PAPI_DOM_ALL };
 	must(PAPI_set_opt(PAPI_DOMAIN, &option), "domain");

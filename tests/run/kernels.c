@@ -67,15 +67,25 @@ static void each_kernel_moves_the_bytes_that_it_claims(void **state)
 	}
 }
 
-static void multiply_adds_are_counted_by_their_effect(void **state)
+static void flops_are_counted_by_their_effect(void **state)
 {
 	(void)state;
 	for (const struct vectors *const *v = all_vectors; *v; v++) {
+		const struct flops_kernel *flops = (*v)->flops;
+		double lanes;
+
 		if (!(*v)->usable())
 			continue;
-		assert_int_equal((*v)->multiply_add(0, 1), 0);
-		assert_in_range((*v)->multiply_add(1, 1), 2 * 14, 8 * 24);
-		assert_int_equal((*v)->multiply_add(1000, 1), 1000 * (*v)->multiply_add(1, 1));
+		for (size_t k = 0; k < FLOPS_KERNELS; k++) {
+			assert_int_equal(flops[k].run(0, 1), 0);
+			assert_int_equal(flops[k].run(1000, 1), 1000 * flops[k].run(1, 1));
+		}
+
+		/* A round of either mix has 18 multiply-adds, beside 9 adds or 18. */
+		lanes = flops[1].run(1, 1) / (2 * 18 + 9);
+		assert_true(lanes == 2 || lanes == 4 || lanes == 8);
+		assert_int_equal(flops[2].run(1, 1), lanes * (2 * 18 + 18));
+		assert_in_range(flops[0].run(1, 1), lanes * 2 * 14, lanes * 2 * 24);
 	}
 }
 
@@ -107,9 +117,9 @@ static void the_crew_works_on_every_cpu_and_counts_each_chunk_once(void **state)
 
 	(void)state;
 	assert_int_equal(sched_getaffinity(0, sizeof(allowed), (cpu_set_t *)&allowed), 0);
-	assert_int_equal(crew_open(&crew, &allowed, 2, vectors_widest(), &err), ZEN_OK);
+	assert_int_equal(crew_open(&crew, &allowed, 2, &err), ZEN_OK);
 	began = zen_now();
-	pace = crew_run(crew, &kernel, 50 * NS_PER_MS);
+	pace = crew_move(crew, &kernel, 50 * NS_PER_MS);
 	bytes = 1000.0 * calls;
 
 	/* The run lies within our own clock readings, and lasts at least as long as its sleeps. */
@@ -118,6 +128,33 @@ static void the_crew_works_on_every_cpu_and_counts_each_chunk_once(void **state)
 	assert_true(pace.cpu_share < 0.9);
 	assert_memory_equal(&cpus_seen, &allowed, sizeof(allowed));
 	assert_int_equal(repeats, 0);
+	crew_close(crew);
+}
+
+/* One flop for each nanosecond of CPU time, and then as long off the CPU. */
+static double half_time(unsigned long rounds, double one)
+{
+	uint64_t began = thread_cpu_ns();
+
+	(void)rounds, (void)one;
+	sleep_for(NS_PER_MS);
+	while (thread_cpu_ns() - began < NS_PER_MS)
+		continue;
+	return (double)(thread_cpu_ns() - began);
+}
+
+static void time_off_the_cpu_does_not_lower_the_roof(void **state)
+{
+	struct zen_bitmap one = { 0 };
+	struct zen_error err;
+	struct crew *crew;
+	struct pace pace;
+
+	(void)state;
+	zen_bitmap_set(&one, sched_getcpu());
+	assert_int_equal(crew_open(&crew, &one, 1, &err), ZEN_OK);
+	pace = crew_compute(crew, &(struct flops_kernel){ .run = half_time }, 50 * NS_PER_MS);
+	assert_in_range(pace.per_s, 0.9e9, 1e9);
 	crew_close(crew);
 }
 
@@ -217,7 +254,8 @@ static void memory_is_the_least_that_any_cgroup_allows(void **state)
 	assert_int_equal(allowance_of(*state, "0").memory, 512 * MIB);
 
 	/* A container that mounts only its own part of the hierarchy. */
-	put(*state, "proc/self/mountinfo", "36 24 0:31 /job/step /mem ro - cgroup cgroup rw,memory");
+	put(*state, "proc/self/mountinfo",
+	    "36 24 0:31 /job/step /mem ro - cgroup cgroup rw,memory");
 	put(*state, "mem/memory.limit_in_bytes", "268435456");
 	assert_int_equal(allowance_of(*state, "0").memory, 256 * MIB);
 }
@@ -226,8 +264,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_kernel_moves_the_bytes_that_it_claims),
-		cmocka_unit_test(multiply_adds_are_counted_by_their_effect),
+		cmocka_unit_test(flops_are_counted_by_their_effect),
 		cmocka_unit_test(the_crew_works_on_every_cpu_and_counts_each_chunk_once),
+		cmocka_unit_test(time_off_the_cpu_does_not_lower_the_roof),
 		cmocka_unit_test_setup_teardown(shared_cores_and_caches_count_once, make_root,
 						remove_root),
 		cmocka_unit_test_setup_teardown(memory_is_the_least_that_any_cgroup_allows,

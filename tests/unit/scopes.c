@@ -161,8 +161,9 @@ static void take_socket_offline(void)
 
 TEST(with_a_socket_offline_the_rest_is_not_the_node)
 {
-	static const char *const node_wide[] = { "DRAM_BYTES", "DRAM_BYTES:via=df", "umc_cas_cmd.rd",
-						 "LINK_OUT_BYTES", "DRAM_BYTES:socket=1" };
+	static const char *const node_wide[] = { "DRAM_BYTES", "DRAM_BYTES:via=df",
+						 "umc_cas_cmd.rd", "LINK_OUT_BYTES",
+						 "DRAM_BYTES:socket=1" };
 
 	take_socket_offline();
 	use_machine(NULL);
@@ -208,8 +209,9 @@ static const char *described(const char *fixture, const char *name)
 
 TEST(the_description_says_what_a_cpu_selects)
 {
-	assert_contains(described("genoa-nps4", "DRAM_BYTES:cpu=130"),
-			"all of socket 1, which holds CPU 130: the socket, not the CPU's NUMA node");
+	assert_contains(
+		described("genoa-nps4", "DRAM_BYTES:cpu=130"),
+		"all of socket 1, which holds CPU 130: the socket, not the CPU's NUMA node");
 	assert_contains(described("naples", "DRAM_BYTES:cpu=40"),
 			"the die that holds CPU 40, which is part of socket 1");
 	assert_contains(described("genoa", "L3_MISSES:cpu=17"), "L3 domain 2, which holds CPU 17");
