@@ -11,11 +11,10 @@
 
 #include "base/clock.h"
 #include "job/stamp.h"
-#include "profile/input.h"
 #include "util/util.h"
 
 #define RUN_FILE "run.json"
-#define RUN_VERSION 1
+#define RUN_VERSION 2
 
 #define LONGEST_NAME 2048 /* which leaves room in PATH_MAX for the rest */
 

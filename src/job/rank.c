@@ -12,7 +12,6 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "machine/root.h"
-#include "profile/input.h"
 #include "util/util.h"
 #include "aliases/lookup.h"
 #include "job/child.h"
