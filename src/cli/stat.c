@@ -255,6 +255,9 @@ static bool measure(const struct settings *s, struct meter *meter, struct child 
 		error = errno;
 	if (error)
 		rescue_totals(s, meter, child, error);
+	if (meter->cut)
+		pr_err("stat was stopped with the command, so the counts and their time lack what "
+		       "came between its last read and the stop");
 	if (s->format != FORMAT_TEXT)
 		stat_warn(meter->total);
 

@@ -129,7 +129,7 @@ static const struct meaning {
 	  .text = "an event set inherited through fork() does not count in the child",
 	  .advice = "to count there, stop it and start it again (the parent is not affected)" },
 	{ .cause = ZEN_BLANK,
-	  .flag = ZEN_FLAG_UNCONFIRMED,
+	  .flag = ZEN_FLAG_DISPUTED,
 	  .name = "blank",
 	  .text = "a raw event has no :event=N, so it counts event 0, which may be nothing",
 	  .advice = "give the event number" },
@@ -152,7 +152,7 @@ static const struct meaning {
 		  "it, and no launcher says whether that is the same job",
 	  .advice = "set PAPI_AMD_UNCORE_JOB to a name of its own for each job" },
 	{ .cause = ZEN_DISPUTED,
-	  .flag = ZEN_FLAG_UNCONFIRMED,
+	  .flag = ZEN_FLAG_DISPUTED,
 	  .name = "disputed",
 	  .text = "a socket here has several NUMA nodes, and in that mode the memory controllers "
 		  "have been seen to count twice the traffic of some and none of the others'",

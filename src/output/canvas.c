@@ -34,13 +34,14 @@ static const struct {
 	unsigned flags;
 } marks[] = {
 	{ "~", "not counted exactly", SHARED_OUT },
-	{ "*", "phases overlap", ZEN_FLAG_OVERLAP | ZEN_FLAG_OWN_EXCEEDS_NODE },
+	{ "*", "phases overlap", ZEN_FLAG_OVERLAP },
 	{ "\u2020", "estimated", ZEN_FLAG_ESTIMATED | ZEN_FLAG_LOW_SHARE },
 	{ "\u2021", "others' traffic too", ZEN_FLAG_OTHER_TRAFFIC },
 	{ "\u00a7", "incomplete",
 	  ZEN_FLAG_MISSING | ZEN_FLAG_CUT | ZEN_FLAG_OWNER_MISSED | ZEN_FLAG_MISMATCHED },
 	{ "\u00b6", "see the table's warnings",
-	  ZEN_FLAG_NO_TURN | ZEN_FLAG_UNEVEN | ZEN_FLAG_FROZEN | ZEN_FLAG_WRAPPED },
+	  ZEN_FLAG_NO_TURN | ZEN_FLAG_UNEVEN | ZEN_FLAG_FROZEN | ZEN_FLAG_WRAPPED |
+		  ZEN_FLAG_DISPUTED },
 };
 
 void canvas_open(struct canvas *canvas, const struct comparison *comparison)

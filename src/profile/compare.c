@@ -103,8 +103,7 @@ struct comparison *comparison_new(struct profile *const *runs, size_t nr_runs)
 	if (c->nr_variants == 1)
 		note_append(&c->notes, ZEN_FLAG_HINT,
 			    text_new("These runs have the same command, ranks and threads, so they "
-				     "are taken for repeats. To compare two builds, give their "
-				     "programs different names."),
+				     "are taken for repeats."),
 			    NULL);
 	return c;
 }

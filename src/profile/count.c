@@ -60,7 +60,7 @@ static const struct {
 	{ REASON_OTHER_TRAFFIC, ZEN_FLAG_OTHER_TRAFFIC,
 	  "The node moved far more than the job's own threads read. The rest is from other jobs, "
 	  "threads that were not counted, the kernel or devices." },
-	{ REASON_OWN_EXCEEDS, ZEN_FLAG_OWN_EXCEEDS_NODE,
+	{ REASON_OWN_EXCEEDS, ZEN_FLAG_OVERLAP,
 	  "The job's threads read far more than the node's counters saw, as when they enter a "
 	  "region one after another. The node's counts may be low, so flops a byte is unknown." },
 	{ REASON_NO_TURN, ZEN_FLAG_NO_TURN,

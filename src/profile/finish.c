@@ -58,12 +58,13 @@ static void gather_reasons(const struct profile *profile, struct row *row)
 
 		if (!profile->events[i].counted)
 			continue;
-		if (has_all && !count->counted &&
-		    !(row->reasons & (REASON_LOST | REASON_NO_TIMELINE)))
+		if (has_all && !count->counted)
 			row->reasons |= REASON_NOT_EVERYWHERE;
 		per_thread |= count->counted && profile->events[i].per_thread;
 		row->reasons |= count->reasons;
 	}
+	if (row->reasons & (REASON_LOST | REASON_NO_TIMELINE))
+		row->reasons &= ~(unsigned)REASON_NOT_EVERYWHERE;
 	if (!per_thread)
 		row->reasons &= ~(unsigned)REASON_SOME_THREADS;
 	if (measured > 0 && measured < WHOLE_SHARE)
@@ -139,7 +140,9 @@ static void finish_row(const struct profile *profile, struct row *row)
 	gather_reasons(profile, row);
 	for (int i = 0; i < row->nr_counts; i++)
 		causes |= row->counts[i].causes;
-	causes &= ZEN_WARNINGS & ~(unsigned)ZEN_LOW_SHARE & ~zen_causes_implied(causes);
+	causes &= ZEN_WARNINGS & ~zen_causes_implied(causes);
+	if (row->reasons & REASON_LOW_SHARE)
+		causes &= ~(unsigned)ZEN_LOW_SHARE;
 	row->flags = zen_causes_flags(causes) | reasons_flags(row->reasons);
 	if (row->kind == ROW_RANK || row->kind == ROW_INTERVAL)
 		return;

@@ -140,7 +140,7 @@ struct profile {
 	enum view view;
 	char *directory;	   /* as the user named it; NULL for stat */
 	char *command, *processor; /* may be NULL */
-	uint64_t command_hash;	   /* of all of its words, since a long one is cut */
+	uint64_t command_hash;	   /* of all of its words, and of the program's build */
 	char *modelled;		   /* a sentence, if no hardware made the counts; or NULL */
 	double started;		   /* seconds since 1970 */
 	unsigned threads;	   /* of the rank that had most; 0 if not known */

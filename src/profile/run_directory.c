@@ -26,7 +26,7 @@ struct run {
 	struct profile *profile;
 	const char *directory;
 	json_t *facts; /* run.json, or NULL */
-	char *launch;
+	struct run_launch launch;
 	struct paths rank_paths, timeline_paths;
 	struct run_rank *ranks;
 	struct run_timeline *timelines;
@@ -226,11 +226,12 @@ static void take_facts(const struct run *run)
 {
 	const json_t *first = run->timelines->start, *word;
 	struct profile *profile = run->profile;
+	const char *program = member_text(run->facts, "program");
 	char text[1024] = "";
 	bool cut = false;
 	size_t i;
 
-	profile->command_hash = ZEN_HASH_START;
+	profile->command_hash = zen_hash(ZEN_HASH_START, program, program ? strlen(program) : 0);
 	json_array_foreach(json_object_get(run->facts, "command"), i, word) {
 		const char *s = json_is_string(word) ? json_string_value(word) : "?";
 
@@ -313,7 +314,9 @@ bool run_directory_read(struct profile *profile, const char *directory, unsigned
 	if (!run.facts)
 		profile_note(profile, ZEN_FLAG_MISSING, "%s, so the command is not known.",
 			     err->text);
-	text_keep_first(&run.launch, member_text(run.facts, "launch"));
+	text_keep_first(&run.launch.id, member_text(run.facts, "launch"));
+	run.launch.known = run.facts;
+	run.launch.in_every_file = member_number(run.facts, "version") >= 2;
 	profile->whole_run = true;
 
 	run.rank_paths = paths_find(directory, "ranks/[0-9]*");
@@ -337,6 +340,6 @@ bool run_directory_read(struct profile *profile, const char *directory, unsigned
 	paths_free(&run.timeline_paths);
 	paths_free(&run.rank_paths);
 	json_decref(run.facts);
-	free(run.launch);
+	free(run.launch.id);
 	return fine;
 }

@@ -14,18 +14,20 @@
 struct reader {
 	struct run_rank *rank;
 	struct profile *profile;
-	char **launch;
+	struct run_launch *launch;
 	const struct run_rank *before;
 	bool foreign;
 };
 
-bool run_is_of_launch(struct profile *profile, const json_t *record, char **launch,
+bool run_is_of_launch(struct profile *profile, const json_t *record, struct run_launch *launch,
 		      const char *path)
 {
 	const char *own = member_text(record, "launch");
 
-	text_keep_first(launch, own);
-	if (!own || !*launch || strcmp(own, *launch) == 0)
+	if (!launch->known && own)
+		*launch = (struct run_launch){ text_new("%s", own), true, true };
+	launch->known = true;
+	if (own ? launch->id && strcmp(own, launch->id) == 0 : !launch->in_every_file)
 		return true;
 	profile_note(profile, ZEN_FLAG_MISSING, "%s is left out: it is of another launch.", path);
 	return false;
@@ -173,7 +175,7 @@ static bool take_record(json_t *record, void *context)
 }
 
 void run_rank_read(struct run_rank *rank, struct profile *profile, const char *directory,
-		   char **launch, const struct run_rank *before)
+		   struct run_launch *launch, const struct run_rank *before)
 {
 	struct reader r = { rank, profile, launch, before, false };
 	char *path = text_new("%s/rank.jsonl", directory);

@@ -24,16 +24,20 @@ struct run_rank {
 	struct paths files; /* PAPI_hl's */
 };
 
-/*
- * Reads the rank in @directory, and notes in @profile what is wrong. It is left out unless it is of
- * *@launch, or names none; a NULL *@launch becomes a copy of its own. @before may be NULL.
- */
+/* Whose files to take. Unless run.json tells, the first start record that is read does. */
+struct run_launch {
+	char *id; /* or NULL */
+	bool known;
+	bool in_every_file; /* from version 2 on */
+};
+
+/* Reads the rank in @directory, and notes in @profile what is wrong. @before may be NULL. */
 void run_rank_read(struct run_rank *rank, struct profile *profile, const char *directory,
-		   char **launch, const struct run_rank *before);
+		   struct run_launch *launch, const struct run_rank *before);
 void run_rank_free(struct run_rank *rank);
 
-/* Whether @record is of *@launch, as above. Notes that @path is left out if it is not. */
-bool run_is_of_launch(struct profile *profile, const json_t *record, char **launch,
+/* Whether @record is of @launch. Notes that @path is left out if it is not. */
+bool run_is_of_launch(struct profile *profile, const json_t *record, struct run_launch *launch,
 		      const char *path);
 
 /* When a start record was written, on the best clock that it has. */

@@ -6,15 +6,14 @@
 
 #include "counting/cause.h"
 #include "profile/hl_file.h"
-#include "profile/run_rank.h"
 #include "util/util.h"
 
-#define LASTING_FLAGS (ZEN_FLAG_FROZEN | ZEN_FLAG_WRAPPED | ZEN_FLAG_UNCONFIRMED)
+#define LASTING_FLAGS (ZEN_FLAG_FROZEN | ZEN_FLAG_WRAPPED | ZEN_FLAG_DISPUTED)
 
 struct reader {
 	struct run_timeline *timeline;
 	struct profile *profile;
-	char **launch;
+	struct run_launch *launch;
 	bool bounded; /* from version 2 on */
 	struct {
 		int event;
@@ -257,7 +256,7 @@ static void settle_cut(const struct reader *r, struct row *row, bool damaged)
 }
 
 void run_timeline_read(struct run_timeline *t, struct profile *profile, const char *path,
-		       char **launch, size_t most)
+		       struct run_launch *launch, size_t most)
 {
 	struct reader r = { t, profile, launch, .most = most, .stride = 1 };
 	struct stretch *last;

@@ -3,7 +3,7 @@
 #ifndef ZEN_PROFILE_RUN_TIMELINE_H
 #define ZEN_PROFILE_RUN_TIMELINE_H
 
-#include "profile/input.h"
+#include "profile/run_rank.h"
 
 /* One or more samples. */
 struct stretch {
@@ -29,10 +29,10 @@ struct run_timeline {
 
 /*
  * Reads @path, and notes in @profile what is wrong with it. Samples are merged to fit @most
- * stretches, an even number; or never, if that is 0. @launch is as for run_rank_read().
+ * stretches, an even number; or never, if that is 0.
  */
 void run_timeline_read(struct run_timeline *timeline, struct profile *profile, const char *path,
-		       char **launch, size_t most);
+		       struct run_launch *launch, size_t most);
 void run_timeline_free(struct run_timeline *timeline);
 
 /* Those of @causes that are about the counters, and so hold for any span of time. */

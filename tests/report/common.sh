@@ -94,3 +94,49 @@ notes() {
 	output=$(jq -r '.notes[]' <<<"$output")
 	ends "$1" 0 "${@:2}"
 }
+
+# recorded DIR LAUNCH HOST...: a run directory of version 2, with a rank of 4 s on each HOST. Each
+# node moves 1, 5, 2 and 2 GB in its four seconds, evenly over two sockets of two channels.
+recorded() {
+	local rank=0 host bytes elapsed channels sockets
+	local events='"events": [{"name": "amd_df:::DRAM_BYTES", "quantity": "dram_bytes", "scope": "node", "weight": 1}]'
+	rm -rf "$1" && mkdir -p "$1/nodes"
+	echo "{\"format\": \"papi_amd_uncore run\", \"version\": 2, \"launch\": \"$2\", \"ranks\": $(($# - 2)),
+		\"command\": [\"./app\", \"$2\"], \"unix_ns\": 1700000000000000000}" >"$1/run.json"
+	channels="\"channels\": [{\"channel\": 0, \"bytes\": $(value 25e8 4)}, {\"channel\": 1, \"bytes\": $(value 25e8 4)}]"
+	sockets="{\"socket\": 0, \"values\": [$(value 5e9 4)], $channels}, {\"socket\": 1, \"values\": [$(value 5e9 4)], $channels}"
+	for host in "${@:3}"; do
+		local start="\"type\": \"start\", \"launch\": \"$2\", \"host\": \"$host\", \"boot_id\": \"$host\", \"unix_ns\": 1700000000000000000, \"monotonic_ns\": 5000000000, $events"
+		mkdir -p "$1/ranks/$rank"
+		cat >"$1/ranks/$rank/rank.jsonl" <<-END
+			{$start, "rank": $rank, "ranks": $(($# - 2)), "cpus": "$rank", "threads": 2}
+			{"type": "end", "elapsed_ns": 4000000000, "stopped_ns": 0, "status": 0}
+		END
+		{
+			echo "{$start, \"processor\": \"AMD EPYC 9654\", \"cpus\": 8, \"sockets\": 2, \"numa\": [{\"node\": 0}, {\"node\": 1}]}"
+			elapsed=0
+			for bytes in 1e9 5e9 2e9 2e9; do
+				echo "{\"type\": \"sample\", \"elapsed_ns\": $((++elapsed))000000000, \"interval_ns\": 1000000000, \"values\": [$(value $bytes 1)]}"
+			done
+			echo "{\"type\": \"end\", \"elapsed_ns\": 4000000000, \"stopped_ns\": 0, \"values\": [$(value 10e9 4)], \"sockets\": [$sockets]}"
+		} >"$1/nodes/$host.0.jsonl"
+		rank=$((rank + 1))
+	done
+}
+
+# value COUNT SECONDS: a value that was measured all the time.
+value() {
+	printf '{"value": %.0f, "enabled_ns": %s000000000, "running_ns": %s000000000}' "$1" "$2" "$2"
+}
+
+# edit FILE FILTER: changes each record in FILE with jq.
+edit() {
+	jq -c "$2" "$1" >edited && mv edited "$1"
+}
+
+# columns NAME...: these columns of the last report, which is CSV with no comma in a cell before them.
+columns() {
+	awk -F, -v names="$*" 'NR == 1 { count = split(names, name, " "); for (i = 1; i <= NF; i++) at[$i] = i; next }
+		{ for (i = 1; i <= count; i++) printf "%s%s", at[name[i]] ? $at[name[i]] : "?", i < count ? "," : "\n" }' \
+		< <(sed 's/"[^"]*"//g' <<<"$output") | paste -sd' '
+}
