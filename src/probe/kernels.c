@@ -10,20 +10,18 @@
 /* clang-format off */
 #define FOR_16_REGISTERS(f) f(0) f(1) f(2) f(3) f(4) f(5) f(6) f(7) f(8) f(9) f(10) f(11) f(12) f(13)
 #define FOR_32_REGISTERS(f) FOR_16_REGISTERS(f) f(14) f(15) f(16) f(17) f(18) f(19) f(20) f(21) f(22) f(23)
-
-/*
- * Zen has two adders beside its two multiply-add units, so a mix does more flops than multiply-adds
- * alone. Nine chains of those and six of adds fit in 16 registers, and hide both latencies.
- */
-#define FOR_MIXED_MULTIPLY_ADDS(f) f(0) f(1) f(2) f(3) f(4) f(5) f(6) f(7) f(8)
-#define FOR_MIXED_ADDS(f) f(0) f(1) f(2) f(3) f(4) f(5)
-#define ONE_TO_ONE(m, a) \
-	m(0) a(0) m(1) a(1) m(2) a(2) m(3) a(3) m(4) a(4) m(5) a(5) m(6) a(0) m(7) a(1) m(8) a(2) \
-	m(0) a(3) m(1) a(4) m(2) a(5) m(3) a(0) m(4) a(1) m(5) a(2) m(6) a(3) m(7) a(4) m(8) a(5)
-#define TWO_TO_ONE(m, a) \
-	m(0) m(1) a(0) m(2) m(3) a(1) m(4) m(5) a(2) m(6) m(7) a(3) m(8) m(0) a(4) m(1) m(2) a(0) \
-	m(3) m(4) a(1) m(5) m(6) a(2) m(7) m(8) a(3)
 /* clang-format on */
+
+/* Has a vector computed, in a register, though nothing uses it. */
+#if defined(__x86_64__)
+#define KEEP(vector) __asm__ volatile("" : : "v"(vector))
+#elif defined(__VSX__)
+#define KEEP(vector) __asm__ volatile("" : : "wa"(vector))
+#elif defined(__aarch64__)
+#define KEEP(vector) __asm__ volatile("" : : "w"(vector))
+#else
+#define KEEP(vector) (*(volatile VECTOR *)&(VECTOR){ 0 } = (vector))
+#endif
 
 static bool always(void)
 {

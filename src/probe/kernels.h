@@ -31,8 +31,8 @@ struct flops_kernel {
 	const char *name;
 
 	/*
-	 * Makes @rounds rounds of x = x * @one + @one and y += @one, in registers. Returns twice
-	 * the growth of the x plus that of the y, which is the number of flops if @one is 1.
+	 * Makes @rounds rounds of x = x * @one + @one in registers, with its share of adds. Returns
+	 * the flops, from how much the x grew in all, if @one is 1.
 	 */
 	double (*run)(unsigned long rounds, double one);
 };

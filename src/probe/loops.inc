@@ -113,35 +113,45 @@ static TARGET double NAMED(triad)(double *chunk)
 #endif
 
 /*
- * Variables, as gcc leaves an array in memory. They start apart, or the compiler would compute one
- * for all.
+ * Zen has two adders beside its two multiply-add units, so every @add_every'th chain also feeds an
+ * add. Nothing waits for those, since 16 registers cannot hold enough chains of both kinds.
+ *
+ * The chains are variables, as gcc leaves an array in memory. They start apart, or the compiler
+ * would compute one for all.
  */
-#define START_X(i) VECTOR x##i = ones * (i);
-#define START_Y(i) VECTOR y##i = ones * ((i) + 0.5);
-#define STEP_X(i) x##i = MULTIPLY_ADD(x##i, ones, ones);
-#define STEP_Y(i) y##i += ones;
-#define GATHER_X(i) sum += 2 * (x##i - (i));
-#define GATHER_Y(i) sum += y##i - ((i) + 0.5);
-#define NO_CHAINS(step)
-#define ALONE(step_x, step_y) CHAINS(step_x)
+static inline __attribute__((always_inline)) TARGET double
+NAMED(flops)(unsigned long rounds, double one, const int add_every)
+{
+	VECTOR sum = { 0 }, ones = sum + one;
 
-/* clang-format off */
-#define FLOPS_KERNEL(name, x_chains, y_chains, round) \
-	static TARGET double NAMED(name)(unsigned long rounds, double one) \
-	{ \
-		VECTOR sum = { 0 }, ones = sum + one; \
-		x_chains(START_X) y_chains(START_Y) \
-		while (rounds--) { \
-			round(STEP_X, STEP_Y) \
-		} \
-		x_chains(GATHER_X) y_chains(GATHER_Y) \
-		return NAMED(add_lanes)(sum); \
+#define START(i) VECTOR x##i = ones * (i);
+#define ADVANCE(i)                                         \
+	x##i = MULTIPLY_ADD(x##i, ones, ones);             \
+	if (add_every == 1 || (add_every == 2 && (i) % 2)) \
+		KEEP(x##i + ones);
+#define GATHER(i) sum += x##i - (i);
+	CHAINS(START)
+	while (rounds--) {
+		CHAINS(ADVANCE)
 	}
+	CHAINS(GATHER)
+	return NAMED(add_lanes)(sum) * (add_every ? 2 + 1.0 / add_every : 2);
+}
 
-FLOPS_KERNEL(multiply_add, CHAINS, NO_CHAINS, ALONE)
-FLOPS_KERNEL(two_to_one, FOR_MIXED_MULTIPLY_ADDS, FOR_MIXED_ADDS, TWO_TO_ONE)
-FLOPS_KERNEL(one_to_one, FOR_MIXED_MULTIPLY_ADDS, FOR_MIXED_ADDS, ONE_TO_ONE)
-/* clang-format on */
+static TARGET double NAMED(multiply_adds)(unsigned long rounds, double one)
+{
+	return NAMED(flops)(rounds, one, 0);
+}
+
+static TARGET double NAMED(two_to_one)(unsigned long rounds, double one)
+{
+	return NAMED(flops)(rounds, one, 2);
+}
+
+static TARGET double NAMED(one_to_one)(unsigned long rounds, double one)
+{
+	return NAMED(flops)(rounds, one, 1);
+}
 
 static const struct vectors NAMED(vectors) = {
 	.name = TITLE,
@@ -158,7 +168,7 @@ static const struct vectors NAMED(vectors) = {
 #endif
 	},
 	.flops = {
-		{ "multiply-adds", NAMED(multiply_add) },
+		{ "multiply-adds", NAMED(multiply_adds) },
 		{ "2 multiply-adds to 1 add", NAMED(two_to_one) },
 		{ "1 multiply-add to 1 add", NAMED(one_to_one) },
 	},

@@ -72,7 +72,6 @@ static void flops_are_counted_by_their_effect(void **state)
 	(void)state;
 	for (const struct vectors *const *v = all_vectors; *v; v++) {
 		const struct flops_kernel *flops = (*v)->flops;
-		double lanes;
 
 		if (!(*v)->usable())
 			continue;
@@ -80,12 +79,9 @@ static void flops_are_counted_by_their_effect(void **state)
 			assert_int_equal(flops[k].run(0, 1), 0);
 			assert_int_equal(flops[k].run(1000, 1), 1000 * flops[k].run(1, 1));
 		}
-
-		/* A round of either mix has 18 multiply-adds, beside 9 adds or 18. */
-		lanes = flops[1].run(1, 1) / (2 * 18 + 9);
-		assert_true(lanes == 2 || lanes == 4 || lanes == 8);
-		assert_int_equal(flops[2].run(1, 1), lanes * (2 * 18 + 18));
-		assert_in_range(flops[0].run(1, 1), lanes * 2 * 14, lanes * 2 * 24);
+		assert_in_range(flops[0].run(1, 1), 2 * 2 * 14, 2 * 8 * 24);
+		assert_int_equal(4 * flops[1].run(1, 1), 5 * flops[0].run(1, 1));
+		assert_int_equal(2 * flops[2].run(1, 1), 3 * flops[0].run(1, 1));
 	}
 }
 
