@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "backend/protocol.h"
 #include "base/text.h"
 #include "counting/access.h"
 #include "counting/cause.h"
@@ -17,8 +18,9 @@
 
 #define MARGIN 13
 #define SPARE_DESCRIPTORS 16 /* for the program's own files */
-#define START_SERVICE                                                                         \
-	"run: sudo groupadd -f perf_users; sudo usermod -aG perf_users USER; sudo systemctl " \
+#define START_SERVICE                                                                      \
+	"run: sudo groupadd -f " ZEN_SERVICE_GROUP "; sudo usermod -aG " ZEN_SERVICE_GROUP \
+	" USER; sudo systemctl "                                                           \
 	"enable --now papi-amd-uncore.socket"
 #define FIND_HOLDERS "to find them, run: sudo find /proc/[0-9]*/fd -lname '*perf_event*'"
 

@@ -110,7 +110,7 @@ static void print_channel(const struct terminal *out, const struct dram_check *c
 		return;
 	}
 	for (enum direction way = 0; way < TRAFFIC_DIRECTIONS; way++) {
-		double margin = BEAT_BYTES * c->tally[way].margin / c->tally[way].moved;
+		double margin = BEAT_BYTES * c->sweep[way].margin / c->sweep[way].moved;
 
 		part[way] = BEAT_BYTES * dram_check_ratio(c, way);
 		carries = carries || part[way] - margin >= LEAST_PART;

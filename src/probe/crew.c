@@ -17,7 +17,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "util/util.h"
 
 #define ROUNDS_A_STEP 20000 /* some 100 us of multiply-adds */
 #define STACK_BYTES ((size_t)256 << 10)
@@ -160,9 +159,11 @@ enum zen_status crew_open(struct crew **out, const struct zen_bitmap *cpus, size
 			  struct zen_error *err)
 {
 	size_t count = (size_t)CPU_COUNT_S(sizeof(*cpus), (const cpu_set_t *)cpus);
-	struct crew *crew = or_die(calloc(1, sizeof(*crew) + count * sizeof(struct worker)));
+	struct crew *crew = calloc(1, sizeof(*crew) + count * sizeof(struct worker));
 	enum zen_status status = ZEN_OK;
 
+	if (!crew)
+		return zen_fail_nomem(err);
 	crew->chunks = chunks;
 	sem_init(&crew->finished, 0, 0);
 	zen_bitmap_for_each(cpu, cpus)

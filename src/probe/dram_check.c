@@ -10,11 +10,11 @@
 #include "util/terminal.h"
 #include "job/meter.h"
 
-/* Each is many turns long, so that groups which take turns are all measured in it. */
+/* Each is many time slices long, so that multiplexed groups are all measured in it. */
 #define TRAFFIC_NS (250 * NS_PER_MS)
 #define IDLE_NS (125 * NS_PER_MS)
 
-/* The doubts that say nothing of the source. The others follow from sweeping one NUMA node. */
+/* The warnings that say nothing of the source. The others follow from sweeping one NUMA node. */
 #define HINDRANCES \
 	(ZEN_CROWDED | ZEN_LOW_SHARE | ZEN_STARVED | ZEN_FROZEN | ZEN_SATURATED | ZEN_BACKWARDS)
 
@@ -73,7 +73,7 @@ static void move(struct batch *b, const struct traffic *traffic, enum direction 
 			continue;
 		early = background(&b->idle[i], &b->busy[i]);
 		late = background(&after[i], &b->busy[i]);
-		b->check[i].tally[way] = (struct tally){
+		b->check[i].sweep[way] = (struct sweep){
 			.moved = moved,
 			.ns = (double)ns,
 			.counted = (double)b->busy[i].value - (early + late) / 2,
@@ -85,7 +85,8 @@ static void move(struct batch *b, const struct traffic *traffic, enum direction 
 
 bool dram_check_spans_sockets(const struct zen_topology *topology)
 {
-	return MAX(topology->nodes, 1) < topology->sockets;
+	return MAX(topology->nodes, 1) < topology->sockets ||
+	       (topology->offline_sockets && !topology->has_cpuless_node);
 }
 
 static struct meter *meter_for(const struct batch *b, const struct zen_machine *machine, int cpu)
@@ -177,7 +178,7 @@ void dram_checks_run(struct dram_check *check, size_t count, size_t at_once,
 
 double dram_check_ratio(const struct dram_check *check, enum direction direction)
 {
-	return check->tally[direction].counted / check->tally[direction].moved;
+	return check->sweep[direction].counted / check->sweep[direction].moved;
 }
 
 double dram_checks_speed(const struct dram_check *check, size_t count, enum direction direction)
@@ -187,8 +188,8 @@ double dram_checks_speed(const struct dram_check *check, size_t count, enum dire
 	for (size_t i = 0; i < count; i++) {
 		if (check[i].fault.status)
 			continue;
-		moved += check[i].tally[direction].moved;
-		ns += check[i].tally[direction].ns;
+		moved += check[i].sweep[direction].moved;
+		ns += check[i].sweep[direction].ns;
 	}
 	return ns > 0 ? moved / ns : 0;
 }
@@ -200,13 +201,13 @@ enum verdict dram_check_verdict(const struct dram_check *check)
 	if (check->fault.status)
 		return VERDICT_UNTRIED;
 	for (enum direction way = 0; way < TRAFFIC_DIRECTIONS; way++) {
-		const struct tally *tally = &check->tally[way];
-		double error = fabs(tally->counted - check->expected[way] * tally->moved);
-		double allowed = DRAM_CHECK_TOLERANCE * tally->moved;
+		const struct sweep *sweep = &check->sweep[way];
+		double error = fabs(sweep->counted - check->expected[way] * sweep->moved);
+		double allowed = DRAM_CHECK_TOLERANCE * sweep->moved;
 
-		if (error - tally->margin > allowed)
+		if (error - sweep->margin > allowed)
 			return VERDICT_FAIL;
-		if (error + tally->margin > allowed)
+		if (error + sweep->margin > allowed)
 			worst = VERDICT_UNSURE;
 	}
 	return worst;

@@ -9,7 +9,7 @@
 #define DRAM_CHECK_TOLERANCE 0.1 /* as a part of the bytes moved */
 
 /* What happened while bytes were moved in one direction. */
-struct tally {
+struct sweep {
 	double moved, ns;
 	double counted; /* in the event's unit, less the idle traffic */
 	double margin;	/* how far the idle traffic may have been from what was subtracted */
@@ -21,7 +21,7 @@ struct dram_check {
 	double expected[TRAFFIC_DIRECTIONS]; /* counted over moved: 1 or 0 */
 
 	/* The results. */
-	struct tally tally[TRAFFIC_DIRECTIONS];
+	struct sweep sweep[TRAFFIC_DIRECTIONS];
 	double share;		/* the lowest that was measured */
 	struct zen_error fault; /* why it could not be run */
 };

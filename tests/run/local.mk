@@ -15,7 +15,7 @@ endif
 check-run:
 	@ALL_CHECKS=yes PARTS=jobs $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/guest/guests.test
 
-tests_run_kernels_SOURCES = src/util/util.c src/probe/allowance.c src/probe/crew.c \
+tests_run_kernels_SOURCES = src/probe/allowance.c src/probe/crew.c \
 	src/probe/kernels.c tests/lib/check.h tests/run/kernels.c
 tests_run_kernels_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
 tests_run_kernels_LDADD = libzen.a $(CMOCKA_LIBS)
