@@ -13,11 +13,11 @@
 #define EM 0.125 /* 9 points */
 #define LINE 0.19
 #define EDGE 0.1
-#define LEFT 0.8    /* for the y axis's numbers and label */
-#define RIGHT 0.3   /* for half of the x axis's last number */
-#define BELOW 0.55  /* for the x axis's numbers and label */
-#define ABOVE 0.15  /* gnuplot's own top margin, which grows if the user adds a title */
-#define SYMBOL 0.3  /* of a key */
+#define LEFT 0.8   /* for the y axis's numbers and label */
+#define RIGHT 0.3  /* for half of the x axis's last number */
+#define BELOW 0.55 /* for the x axis's numbers and label */
+#define ABOVE 0.15 /* gnuplot's own top margin, which grows if the user adds a title */
+#define SYMBOL 0.3 /* of a key */
 #define TICK_ROOM 0.7
 #define CUT "..."
 
@@ -47,8 +47,10 @@ static const struct {
 void canvas_open(struct canvas *canvas, const struct comparison *comparison)
 {
 	/* Seconds rest on no event, and so have no caveat. */
-	*canvas = (struct canvas){ comparison, comparison->runs[0], .left = LEFT, .right = RIGHT,
-				   .x_field = FIELD_SECONDS, .y_field = FIELD_SECONDS };
+	*canvas = (struct canvas){
+		comparison,	comparison->runs[0],	  .left = LEFT,
+		.right = RIGHT, .x_field = FIELD_SECONDS, .y_field = FIELD_SECONDS
+	};
 	canvas->stream = or_die(open_memstream(&canvas->commands, &canvas->size));
 }
 
@@ -80,14 +82,29 @@ double canvas_width_of(const char *text)
 	return width;
 }
 
-/* The middle goes, since names differ at their start (hosts) or at their end (levels, steps). */
-char *canvas_fit(const char *name, double width)
+/* Returns what follows @name's first namespace or class, if it begins with one; or NULL. */
+static const char *past_scope(const char *name)
+{
+	const char *end = name + strcspn(name, ":<(/ ");
+
+	return strncmp(end, "::", 2) == 0 && end[2] ? end + 2 : NULL;
+}
+
+/*
+ * Namespaces go first, and then the middle, since names differ at their start (hosts) or at their
+ * end (levels, steps).
+ */
+static char *fit(const char *name, double width)
 {
 	double room = width - canvas_width_of(CUT), used = 0;
-	const char *head = name, *tail = name + strlen(name);
+	const char *head, *tail = name + strlen(name);
 
 	if (canvas_width_of(name) <= width)
 		return text_new("%s", name);
+	for (head = name; (head = past_scope(head));)
+		if (canvas_width_of(head) <= room)
+			return text_new(CUT "%s", head);
+	head = name;
 	if (room < 2 * EM)
 		return text_new("%s", "");
 	while (used + width_of_byte(*head) <= room / 2)
@@ -125,7 +142,7 @@ char *canvas_marked(struct canvas *canvas, const char *name, const struct row *r
 			used |= 1u << i;
 		}
 	}
-	fitted = canvas_fit(name, width - canvas_width_of(ending));
+	fitted = fit(name, width - canvas_width_of(ending));
 	canvas->marks |= *fitted ? used : 0;
 	label = text_new("%s%s", fitted, *fitted ? ending : "");
 	free(fitted);
@@ -189,7 +206,8 @@ void canvas_x_axis(struct canvas *canvas, double most, double least_step)
 {
 	double step = canvas_step(most * TICK_ROOM / (CANVAS_WIDTH - canvas->left - canvas->right));
 
-	fprintf(canvas->stream, "set xrange [0:%.10g]\nset xtics %g\n", most, fmax(step, least_step));
+	fprintf(canvas->stream, "set xrange [0:%.10g]\nset xtics %g\n", most,
+		fmax(step, least_step));
 }
 
 const char *canvas_key(struct canvas *canvas, char *text, const char *format, ...)
@@ -238,14 +256,17 @@ static size_t write_key(FILE *stream, const struct canvas *canvas)
 			fprintf(stream, "set label '' at screen %.4f, line(%zu) %s\n",
 				(x + SYMBOL / 2) / CANVAS_WIDTH, i / across, style);
 		else
-			fprintf(stream, "set arrow from screen %.4f, line(%zu) rto screen %.4f, 0 nohead %s\n",
-				x / CANVAS_WIDTH, i / across, (SYMBOL - EM / 2) / CANVAS_WIDTH, style);
+			fprintf(stream,
+				"set arrow from screen %.4f, line(%zu) rto screen %.4f, 0 nohead %s\n",
+				x / CANVAS_WIDTH, i / across, (SYMBOL - EM / 2) / CANVAS_WIDTH,
+				style);
 		write_below(stream, canvas->keys[i].text, x + SYMBOL, i / across);
 	}
 	return (canvas->nr_keys + across - 1) / across;
 }
 
-/* What the marks mean, and what else a reader of the plot alone must know. Returns the next line. */
+/* What the marks mean, and what else a reader of the plot alone must know. Returns the next line.
+ */
 static size_t write_remarks(FILE *stream, const struct canvas *canvas, size_t line)
 {
 	const struct profile *profile = canvas->profile;
@@ -260,7 +281,8 @@ static size_t write_remarks(FILE *stream, const struct canvas *canvas, size_t li
 	if (profile->view == VIEW_FLAT)
 		remarks[count++] = text_new("Self figures.");
 	if (profile->job_nodes)
-		remarks[count++] = text_new("Only %u of the job's %u nodes.", profile->total->nr_nodes, profile->job_nodes);
+		remarks[count++] = text_new("Only %u of the job's %u nodes.",
+					    profile->total->nr_nodes, profile->job_nodes);
 	for (size_t i = 0; i < canvas->comparison->nr_runs; i++)
 		modelled |= canvas->comparison->runs[i]->modelled != NULL;
 	if (modelled)
@@ -303,7 +325,7 @@ struct drawing canvas_close(struct canvas *canvas)
 			"set style line 100 lc '#dddddd' lw 0.6 dt solid\n"
 			"set format xy '%%g'\nset clip two\nunset key\n"
 			"set lmargin at screen %.4f\nset rmargin at screen %.4f\nset bmargin at screen %.4f\n"
-			"set xlabel \"%s%s\"\nset ylabel \"%s%s\"\n"
+			"set xtics offset 0,0.3\nset xlabel \"%s%s\" offset 0,0.6\nset ylabel \"%s%s\"\n"
 			"line(n) = (%g - %g * n) / %g\n%s%s",
 			canvas->left / CANVAS_WIDTH, 1 - canvas->right / CANVAS_WIDTH,
 			(BELOW + key_height + EDGE / 2) / drawing.height, canvas->x_label,

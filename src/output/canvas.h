@@ -57,16 +57,15 @@ void canvas_key_peak(struct canvas *canvas);
 /* The least round number, such as 0.2 or 50, that is no less than @least. */
 double canvas_step(double least);
 
-/* Runs the x axis from 0 to @most, with a number as often as there is room. Set the margins first. */
+/* Runs the x axis from 0 to @most, with a number as often as there is room. Set the margins first.
+ */
 void canvas_x_axis(struct canvas *canvas, double most, double least_step);
 
 /* At least the width of @text, in any usual font. */
 double canvas_width_of(const char *text);
 
-/* These return text for the caller to free. The first takes the middle out of a wide @name. */
-char *canvas_fit(const char *name, double width);
-
-/* @name, cut to @width, with a mark for each kind of warning on @row. */
+/* Returns @name, cut to @width, with a mark for each kind of warning on @row. The caller frees it.
+ */
 char *canvas_marked(struct canvas *canvas, const char *name, const struct row *row, double width);
 
 /* The same for one of @rows: by its own name, and its parent's if another has that name too. */
@@ -80,7 +79,8 @@ double canvas_value(const struct canvas *canvas, const struct row *row, enum fie
 
 /*
  * Fills @chosen with the regions that are not minor and that it @can_draw, in the table's order; if
- * there are over @most, with those that have most time of their own, and notes that. Returns how many.
+ * there are over @most, with those that have most time of their own, and notes that. Returns how
+ * many.
  */
 size_t canvas_choose(struct canvas *canvas,
 		     bool (*can_draw)(const struct canvas *canvas, const struct row *row),

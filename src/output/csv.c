@@ -130,10 +130,10 @@ static void put_run(FILE *stream, json_t *columns, const struct profile *profile
 
 	profile_for_each_row(row, profile) {
 		json_t *object = json_of_row(profile, row);
-		json_t *more = or_die(json_pack(
-			"{s:s, s:i, s:o?, s:o?}", "kind", row_kind_name(row->kind), "depth", 0, "run",
-			json_string(profile->directory), "threads",
-			profile->threads ? json_integer(profile->threads) : NULL));
+		json_t *more = or_die(
+			json_pack("{s:s, s:i, s:o?, s:o?}", "kind", row_kind_name(row->kind),
+				  "depth", 0, "run", json_string(profile->directory), "threads",
+				  profile->threads ? json_integer(profile->threads) : NULL));
 
 		json_object_update_missing(object, more);
 		flatten_events(object, NULL);

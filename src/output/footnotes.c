@@ -180,6 +180,7 @@ void footnotes_of_job(struct table *table, const struct note_list *notes)
 		}
 	}
 	if (more)
-		table_add_paragraph(&table->footnotes, "-", YELLOW,
-				    text_new("--json gives %zu more such note%s.", more, plural(more)));
+		table_add_paragraph(
+			&table->footnotes, "-", YELLOW,
+			text_new("--json gives %zu more such note%s.", more, plural(more)));
 }

@@ -157,7 +157,8 @@ static bool write_script(FILE *stream, const char *name, const struct drawing *d
 {
 	const char *base = basename(path);
 	/* Without the directory, a name that begins with | would be a command. */
-	char *output = text_new("./%.*s%s", (int)(strrchr(base, '.') - base), base, endings[picture]);
+	char *output =
+		text_new("./%.*s%s", (int)(strrchr(base, '.') - base), base, endings[picture]);
 
 	fputs("# From " PROGRAM " report. Run it with gnuplot 5 or later; the data is here too.\n",
 	      stream);
@@ -175,7 +176,8 @@ char *gnuplot_leave(const struct drawing *drawing, const char *path)
 	char *name = text_new("%.*s.gp", stem, path);
 	FILE *stream;
 
-	for (int i = 1; !(stream = fopen(name, "wxe")) && errno == EEXIST && i < MOST_SCRIPTS; i++) {
+	for (int i = 1; !(stream = fopen(name, "wxe")) && errno == EEXIST && i < MOST_SCRIPTS;
+	     i++) {
 		free(name);
 		name = text_new("%.*s.%d.gp", stem, path, i);
 	}

@@ -34,8 +34,8 @@ char *gnuplot_draw(const struct drawing *drawing, enum picture picture, size_t *
 		   struct zen_error *err);
 
 /*
- * Writes the script that would draw the picture @path, beside it and over no other file. Returns the
- * script's name, for the caller to free; or complains, and returns NULL.
+ * Writes the script that would draw the picture @path, beside it and over no other file. Returns
+ * the script's name, for the caller to free; or complains, and returns NULL.
  */
 char *gnuplot_leave(const struct drawing *drawing, const char *path);
 

@@ -30,11 +30,9 @@ static const char head[] =
 	"tbody { border-top: 1px solid }\n"
 	"tbody tr:hover, dt:target + dd { background: #eaf3f9 }\n"
 	"th:first-child, .left { text-align: left }\n"
-	"tbody th { font-weight: normal; min-width: 9em; text-indent: -1em }\n"
+	"tbody th { font-weight: normal; min-width: 9em; max-width: 44em }\n"
 	"label { cursor: pointer }\n"
-	"th label::before, th span::before { content: ''; display: inline-block; width: 1em;\n"
-	"  text-indent: 0; color: #767676 }\n"
-	"th label::before { content: '\\25be' }\n"
+	"th label::before { content: '\\25be'; float: left; margin-left: -1em; color: #767676 }\n"
 	".fold { position: fixed; top: 0; opacity: 0 }\n"
 	"#minor:not(:checked) ~ table .minor { display: none }\n"
 	".minor, .unknown { color: #6b6b6b }\n"
@@ -88,7 +86,8 @@ static void put_boxes(FILE *stream, const struct table *table)
 	for (size_t i = 0; i < table->nr_lines; i++) {
 		nr_minor += table->lines[i].minor;
 		if (has_children(table, i))
-			fprintf(stream, "<input type=\"checkbox\" class=\"fold\" id=\"f%zu\"/>\n", i);
+			fprintf(stream, "<input type=\"checkbox\" class=\"fold\" id=\"f%zu\"/>\n",
+				i);
 	}
 	if (nr_minor)
 		fprintf(stream,
@@ -103,9 +102,9 @@ static void put_cell(FILE *stream, const struct column *column, const struct cel
 
 	if (!column->marks) {
 		put(stream,
-		    column->left			? "<td class=\"left\" style=\"white-space: normal\">"
+		    column->left ? "<td class=\"left\" style=\"white-space: normal\">"
 		    : strcmp(text, TABLE_UNKNOWN) == 0 ? "<td class=\"unknown\">"
-							: "<td>",
+						       : "<td>",
 		    text, "</td>");
 		return;
 	}
@@ -130,11 +129,9 @@ static void put_name(FILE *stream, const struct table *table, size_t i, size_t *
 		1.2 + 0.8 * MIN(line->depth, TABLE_DEEPEST));
 	if (has_children(table, i))
 		fprintf(stream, "<label for=\"f%zu\">", i);
-	else
-		fputs("<span>", stream);
 	if (line->depth > TABLE_DEEPEST)
 		fprintf(stream, "%u ", line->depth);
-	put(stream, "", line->name, has_children(table, i) ? "</label></th>" : "</span></th>");
+	put(stream, "", line->name, has_children(table, i) ? "</label></th>" : "</th>");
 }
 
 static void put_panel(FILE *stream, const struct table *table, size_t first, size_t end)
@@ -145,7 +142,8 @@ static void put_panel(FILE *stream, const struct table *table, size_t first, siz
 	for (size_t i = 0; i < table->nr_lines; i++)
 		deepest = MAX(deepest, table->lines[i].depth);
 	around = or_die(calloc(deepest + 1, sizeof(*around)));
-	put(stream, "<table>\n<thead><tr><th style=\"padding-left: 1.2em\">", table->names_title, "</th>");
+	put(stream, "<table>\n<thead><tr><th style=\"padding-left: 1.2em\">", table->names_title,
+	    "</th>");
 	for (size_t c = first; c < end; c++) {
 		put(stream, table->columns[c]->left ? "<th class=\"left\">" : "<th>",
 		    table->columns[c]->title, "<br/>");
@@ -240,7 +238,8 @@ static bool put_plots(FILE *stream, const struct comparison *comparison, const c
 			put(stream, "", missing[plot], ".</p>\n");
 		}
 	}
-	fputs("<p>" PROGRAM " " ZEN_VERSION ". A GB is 10<sup>9</sup> bytes.</p>\n</footer>\n", stream);
+	fputs("<p>" PROGRAM " " ZEN_VERSION ". A GB is 10<sup>9</sup> bytes.</p>\n</footer>\n",
+	      stream);
 	return fine;
 }
 

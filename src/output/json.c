@@ -88,10 +88,11 @@ json_t *json_of_row(const struct profile *profile, const struct row *row)
 	for (int i = NR_QUANTITIES; i < profile->nr_events; i++)
 		if (profile->events[i].counted)
 			json_array_append_new(
-				events, json_pack("{s:s, s:o, s:o, s:s?}", "event", profile->events[i].name,
-						  "value", number_of(row_count(row, i)->value, true),
-						  "per_s", number_of(row_count(row, i)->rate, false),
-						  "unit", profile->events[i].unit));
+				events,
+				json_pack("{s:s, s:o, s:o, s:s?}", "event", profile->events[i].name,
+					  "value", number_of(row_count(row, i)->value, true),
+					  "per_s", number_of(row_count(row, i)->rate, false),
+					  "unit", profile->events[i].unit));
 	json_add_notes(object, &row->notes);
 	if (!row->notes.first) { /* ranks and intervals have only flags */
 		add_flags(array_at(object, "notes"), row->flags, zen_flag_meaning);
@@ -115,7 +116,8 @@ static void put_rows(FILE *stream, const struct profile *profile, const char *ke
 {
 	fprintf(stream, "\"%s\": [", key);
 	for_each_row(row, rows)
-		put(stream, row == rows->first ? "\n  " : ",\n  ", json_of_row(profile, row), STYLE);
+		put(stream, row == rows->first ? "\n  " : ",\n  ", json_of_row(profile, row),
+		    STYLE);
 	fputs("],\n", stream);
 }
 
@@ -164,7 +166,9 @@ static json_t *json_of_compared(const struct comparison *c, const struct compare
 	}
 	set(object, "speedup", number_of(comparison_speedup(c, line, variant, &verdict), false));
 	set(object, "ranges_meet",
-	    verdict == VERDICT_NOISE || verdict == VERDICT_REAL ? json_boolean(verdict == VERDICT_NOISE) : NULL);
+	    verdict == VERDICT_NOISE || verdict == VERDICT_REAL
+		    ? json_boolean(verdict == VERDICT_NOISE)
+		    : NULL);
 	return object;
 }
 
@@ -174,9 +178,11 @@ static json_t *json_of_variant(const struct comparison *c, size_t index)
 	json_t *object = or_die(json_pack("{s:[], s:[]}", "runs", "regions"));
 
 	for (size_t i = 0; i < variant->nr_runs; i++)
-		json_array_append_new(array_at(object, "runs"), json_string(variant->runs[i]->directory));
+		json_array_append_new(array_at(object, "runs"),
+				      json_string(variant->runs[i]->directory));
 	for (size_t i = 0; i + 1 < c->nr_lines; i++)
-		json_array_append_new(array_at(object, "regions"), json_of_compared(c, &c->lines[i], index));
+		json_array_append_new(array_at(object, "regions"),
+				      json_of_compared(c, &c->lines[i], index));
 	set(object, "total", json_of_compared(c, &c->lines[c->nr_lines - 1], index));
 	return object;
 }
@@ -221,7 +227,8 @@ static json_t *json_of_unconfirmed(const char *reasons)
 	for (; reasons && *reasons; reasons += *reasons == '\n') {
 		int length = (int)strcspn(reasons, "\n");
 
-		zen_append(text, sizeof(text), "%sUnconfirmed: %.*s", *text ? " " : "", length, reasons);
+		zen_append(text, sizeof(text), "%sUnconfirmed: %.*s", *text ? " " : "", length,
+			   reasons);
 		reasons += length;
 	}
 	return *text ? json_string(text) : NULL;
@@ -233,17 +240,19 @@ json_t *json_of_span(const struct profile *profile, const char *span)
 
 	for (int i = NR_QUANTITIES; i < profile->nr_events; i++) {
 		const struct event *e = &profile->events[i];
-		json_t *event = with_count(
-			json_pack("{s:s, s:s?, s:s?, s:o?}", "event", e->name, "unit", e->unit,
-				  "source", e->source, "unconfirmed", json_of_unconfirmed(e->unconfirmed)),
-			row_count(profile->total, i));
+		json_t *event =
+			with_count(json_pack("{s:s, s:s?, s:s?, s:o?}", "event", e->name, "unit",
+					     e->unit, "source", e->source, "unconfirmed",
+					     json_of_unconfirmed(e->unconfirmed)),
+				   row_count(profile->total, i));
 		json_t *sockets = array_at(event, "sockets");
 
 		for_each_row(socket, &profile->sockets)
 			if (row_count(socket, i)->counted)
-				json_array_append_new(sockets,
-						      with_count(json_pack("{s:i}", "socket", socket->number),
-								 row_count(socket, i)));
+				json_array_append_new(
+					sockets,
+					with_count(json_pack("{s:i}", "socket", socket->number),
+						   row_count(socket, i)));
 		json_array_append_new(events, event);
 	}
 	return or_die(json_pack("{s:s, s:o, s:o, s:o}", "span", span, "start_ns",

@@ -13,8 +13,6 @@ tool_sources += \
 	src/output/html.h \
 	src/output/json.c \
 	src/output/json.h \
-	src/output/notes.c \
-	src/output/notes.h \
 	src/output/plot_flame.c \
 	src/output/plot_regions.c \
 	src/output/plot_roofline.c \

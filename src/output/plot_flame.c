@@ -52,7 +52,8 @@ static void write_box(struct flame *flame, const struct row *row, double left, d
 	if (*label) {
 		fputs("set label ", canvas->stream);
 		gnuplot_string(canvas->stream, label);
-		fprintf(canvas->stream, " at %g, %u.5 front\n", left + PADDING * flame->gb_per_inch, level);
+		fprintf(canvas->stream, " at %g, %u.5 front\n", left + PADDING * flame->gb_per_inch,
+			level);
 	}
 	free(label);
 	flame->levels = MAX(flame->levels, level + 1);
@@ -66,7 +67,8 @@ static void write_tree(struct flame *flame, const struct row *row, double left, 
 
 	write_box(flame, row, left, width, level);
 	if (gb_of_children(row) > 1.01 * gb_of(row))
-		flame->canvas->lacks = "regions that add up to more than their parent are shrunk to fit";
+		flame->canvas->lacks =
+			"regions that add up to more than their parent are shrunk to fit";
 	for (const struct row *child = row->first_child; child; child = child->sibling) {
 		double part = gb_of(child) * scale;
 
@@ -95,5 +97,6 @@ void draw_flame(struct canvas *canvas)
 	canvas_x_axis(canvas, gb_of(total), 0);
 	write_tree(&flame, total, 0, gb_of(total), 0);
 	canvas->height = LEVEL_INCHES * flame.levels;
-	fprintf(canvas->stream, "set border 1\nunset ytics\nset yrange [0:%u]\nplot NaN\n", flame.levels);
+	fprintf(canvas->stream, "set border 1\nunset ytics\nset yrange [0:%u]\nplot NaN\n",
+		flame.levels);
 }

@@ -27,7 +27,8 @@ static double peak_of(const struct canvas *canvas, const struct row *row)
 static char *figure_of(const struct canvas *canvas, const struct row *row)
 {
 	double percent = canvas_value(canvas, row, FIELD_PERCENT_OF_PEAK);
-	char *rate = table_figure(canvas_value(canvas, row, FIELD_DRAM_GB_PER_S), 2), *figure;
+	double value = canvas_value(canvas, row, FIELD_DRAM_GB_PER_S);
+	char *rate = table_figure(value, value, 2), *figure;
 
 	if (isnan(percent))
 		return rate;
@@ -46,7 +47,8 @@ static double write_ticks(struct canvas *canvas, const struct row **rows, size_t
 
 	fprintf(stream, "set %srange [%zu - 0.4:-0.6]\nset %stics scale 0 (", axis, count, axis);
 	for (size_t i = 0; i < count; i++) {
-		char *label = figures ? figure_of(canvas, rows[i]) : canvas_label(canvas, rows, count, i);
+		char *label =
+			figures ? figure_of(canvas, rows[i]) : canvas_label(canvas, rows, count, i);
 
 		gnuplot_tick(stream, label);
 		fprintf(stream, " %zu%s", i, i + 1 < count ? ", \\\n\t" : ")\n");
@@ -73,7 +75,8 @@ void draw_regions(struct canvas *canvas)
 		most = fmax(most, all);
 		peak = fmax(peak, peak_of(canvas, rows[i]));
 		least_peak = fmin(least_peak, peak_of(canvas, rows[i]));
-		split &= isnan(all) || !isnan(read + canvas_value(canvas, rows[i], FIELD_DRAM_WRITE_GB_PER_S));
+		split &= isnan(all) ||
+			 !isnan(read + canvas_value(canvas, rows[i], FIELD_DRAM_WRITE_GB_PER_S));
 		per_node |= row_count(rows[i], EVENT_DRAM)->per_node;
 	}
 	fputs("END\n", stream);
@@ -95,11 +98,15 @@ void draw_regions(struct canvas *canvas)
 		canvas_key(canvas, text_new("written"), "point lt 2 pt 5");
 	}
 	if (!isnan(peak)) {
-		fprintf(stream, "set arrow from %1$g, graph 0 to %1$g, graph 1 nohead front " CANVAS_PEAK_STYLE "\n", peak);
+		fprintf(stream,
+			"set arrow from %1$g, graph 0 to %1$g, graph 1 nohead front " CANVAS_PEAK_STYLE
+			"\n",
+			peak);
 		canvas_key_peak(canvas);
 	}
 	fprintf(stream,
 		"set grid xtics back ls 100\nset style fill solid noborder\n"
 		"plot $bars using 3:1:(0):3:($1 - 0.33):($1 + 0.33) with boxxyerror lt 1%s\n",
-		split ? ", \\\n\t$bars using 3:1:2:3:($1 - 0.33):($1 + 0.33) with boxxyerror lt 2" : "");
+		split ? ", \\\n\t$bars using 3:1:2:3:($1 - 0.33):($1 + 0.33) with boxxyerror lt 2"
+		      : "");
 }

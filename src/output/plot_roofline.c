@@ -26,7 +26,8 @@ static double intensity(const struct canvas *canvas, const struct row *row)
 /* Of an average node; or of the job, if its nodes are not known. */
 static double gflops(const struct canvas *canvas, const struct row *row)
 {
-	return intensity(canvas, row) * canvas_value(canvas, row, FIELD_DRAM_GB_PER_S) / row->nr_nodes;
+	return intensity(canvas, row) * canvas_value(canvas, row, FIELD_DRAM_GB_PER_S) /
+	       row->nr_nodes;
 }
 
 static bool has_point(const struct canvas *canvas, const struct row *row)
@@ -47,8 +48,8 @@ static void write_range(FILE *stream, const char *axis, struct range *range)
 	range->least = pow(10, floor(log10(range->least / 1.5)));
 	range->most = fmax(range->most * 3, range->least * 10);
 	decades = log10(range->most / range->least);
-	fprintf(stream, "set %srange [%g:%g]\nset %stics %g\n", axis, range->least, range->most, axis,
-		pow(10, ceil(decades / MOST_NUMBERS)));
+	fprintf(stream, "set %srange [%g:%g]\nset %stics %g\n", axis, range->least, range->most,
+		axis, pow(10, ceil(decades / MOST_NUMBERS)));
 }
 
 /* Begins the plot command. */
@@ -61,8 +62,8 @@ static void write_roof(struct canvas *canvas, const struct range *x)
 	fprintf(canvas->stream, "$roof << END\n%g %g\n%g %g\n%g %g\nEND\n", x->least,
 		x->least * bandwidth, flops / bandwidth, flops, x->most, flops);
 	if (lower < 0.95 * flops)
-		fprintf(canvas->stream, "set arrow from %g, %g to %g, %g nohead %s\n", lower / bandwidth,
-			lower, x->most, lower,
+		fprintf(canvas->stream, "set arrow from %g, %g to %g, %g nohead %s\n",
+			lower / bandwidth, lower, x->most, lower,
 			canvas_key(canvas, text_new("multiply-adds alone"), CANVAS_PEAK_STYLE));
 	fprintf(canvas->stream,
 		"set label '%.*f Gflop/s%s' at graph 1, first %g right offset -0.5,0.7\n"
@@ -74,9 +75,10 @@ static void write_roof(struct canvas *canvas, const struct range *x)
 
 static void write_point(struct canvas *canvas, const struct row **rows, size_t count, size_t i)
 {
-	const char *style = canvas_key(canvas, canvas_label(canvas, rows, count, i),
-				       "point lt %zu pt %d ps 0.9 lw 1.5", i % CANVAS_COLOURS + 1,
-				       shapes[i % ZEN_COUNT(shapes)] - !canvas_is_exact(canvas, rows[i]));
+	const char *style =
+		canvas_key(canvas, canvas_label(canvas, rows, count, i),
+			   "point lt %zu pt %d ps 0.9 lw 1.5", i % CANVAS_COLOURS + 1,
+			   shapes[i % ZEN_COUNT(shapes)] - !canvas_is_exact(canvas, rows[i]));
 
 	fprintf(canvas->stream, "$points every ::%zu::%zu with points%s", i, i,
 		style + sizeof("point") - 1);

@@ -33,7 +33,8 @@ static double write_points(struct canvas *canvas, const struct row *row, unsigne
 	for (size_t i = 0; i < c->nr_variants; i++) {
 		struct spread s = comparison_spread(c, line, i, FIELD_DRAM_GB_PER_S);
 
-		fprintf(canvas->stream, "%g %g %g %g\n", size_of(&c->variants[i]), s.median, s.min, s.max);
+		fprintf(canvas->stream, "%g %g %g %g\n", size_of(&c->variants[i]), s.median, s.min,
+			s.max);
 		most = fmax(most, s.max);
 	}
 	fputs("\n\n", canvas->stream);
@@ -59,7 +60,8 @@ void draw_scaling(struct canvas *canvas)
 			distinct &= size_of(other) != size_of(v);
 	}
 	rows[count++] = first->total;
-	fputs("$runs << END\n# for each region: threads in all, and median, least and most GB/s\n", canvas->stream);
+	fputs("$runs << END\n# for each region: threads in all, and median, least and most GB/s\n",
+	      canvas->stream);
 	for (size_t i = 0; i < count; i++) {
 		marked[i] = *rows[i];
 		top = fmax(top, write_points(canvas, rows[i], &marked[i].flags));
@@ -67,27 +69,37 @@ void draw_scaling(struct canvas *canvas)
 	}
 	fputs("END\n", canvas->stream);
 	if (isnan(top) || (!ranks && !threads)) {
-		canvas->lacks = isnan(top) ? "no run's DRAM bandwidth is known" : "the runs have the same ranks and threads";
+		canvas->lacks = isnan(top) ? "no run's DRAM bandwidth is known"
+					   : "the runs have the same ranks and threads";
 		return;
 	}
 	if (!distinct)
-		canvas->lacks = "some runs of one size are not repeats, so no line joins the points";
+		canvas->lacks =
+			"some runs of one size are not repeats, so no line joins the points";
 	canvas->height = HEIGHT;
 	canvas->x_label = !ranks || first->threads > 1 || threads ? "Threads in all" : "Ranks";
 	canvas->y_label = "DRAM GB/s";
 	canvas->y_field = FIELD_DRAM_GB_PER_S;
-	peak = nodes || first->total->pooled ? NAN : first->peak.bytes_per_s / 1e9 * first->total->nr_nodes;
+	peak = nodes || first->total->pooled
+		       ? NAN
+		       : first->peak.bytes_per_s / 1e9 * first->total->nr_nodes;
 	top = fmax(top, peak) > 0 ? fmax(top, peak) * 1.05 : 1;
 	canvas_x_axis(canvas, widest * 1.04, 1);
-	fprintf(canvas->stream, "set yrange [0:%g]\nset ytics %g\nset grid ytics back ls 100\nplot ", top, canvas_step(top / 7));
+	fprintf(canvas->stream,
+		"set yrange [0:%g]\nset ytics %g\nset grid ytics back ls 100\nplot ", top,
+		canvas_step(top / 7));
 	for (size_t i = 0; i < count; i++) {
 		char *label = i + 1 < count ? canvas_label(canvas, rows, count, i)
-					    : canvas_marked(canvas, view_name(first, first->total), &marked[i], CANVAS_NAME_WIDTH);
-		const char *style = canvas_key(canvas, label, "lt %zu lw 1.3", i + 1 < count ? i + 1 : CANVAS_COLOURS);
+					    : canvas_marked(canvas, view_name(first, first->total),
+							    &marked[i], CANVAS_NAME_WIDTH);
+		const char *style = canvas_key(canvas, label, "lt %zu lw 1.3",
+					       i + 1 < count ? i + 1 : CANVAS_COLOURS);
 
-		fprintf(canvas->stream, "%s$runs index %zu with yerrorbars %s pt 7 ps 0.5", i ? ", \\\n\t" : "", i, style);
+		fprintf(canvas->stream, "%s$runs index %zu with yerrorbars %s pt 7 ps 0.5",
+			i ? ", \\\n\t" : "", i, style);
 		if (distinct)
-			fprintf(canvas->stream, ", \\\n\t$runs index %zu smooth unique with lines %s", i, style);
+			fprintf(canvas->stream,
+				", \\\n\t$runs index %zu smooth unique with lines %s", i, style);
 	}
 	if (!isnan(peak)) {
 		fprintf(canvas->stream, ", \\\n\t%g " CANVAS_PEAK_STYLE, peak);

@@ -6,7 +6,7 @@
 #include "util/util.h"
 
 #define HEIGHT 2.3
-#define BAND 0.1		   /* of the plot's height */
+#define BAND 0.1		 /* of the plot's height */
 #define NAMED (CANVAS_TINTS - 1) /* the other regions share the last tint */
 
 struct extent {
@@ -32,7 +32,8 @@ static const struct row *write_node(struct canvas *canvas, const struct row *fir
 				canvas_value(canvas, row, FIELD_DRAM_WRITE_GB_PER_S), all);
 		if (row->next && row->next->start_ns / 1e9 > ends[1] + 1e-6)
 			fprintf(canvas->stream, "%.10g NaN NaN NaN\n", ends[1]);
-		*extent = (struct extent){ fmax(extent->seconds, ends[1]), fmax(extent->rate, all) };
+		*extent =
+			(struct extent){ fmax(extent->seconds, ends[1]), fmax(extent->rate, all) };
 	}
 	fputs("\n\n", canvas->stream);
 	return row;
@@ -94,7 +95,8 @@ static bool write_band(struct canvas *canvas, const struct row *first)
 		size_t place = place_of(named, count, row->leader);
 		double start = row->start_ns;
 
-		while (row->next && row->next->parent == row->parent && row->next->leader == row->leader &&
+		while (row->next && row->next->parent == row->parent &&
+		       row->next->leader == row->leader &&
 		       row->next->start_ns <= row->start_ns + row->ns + 1e3)
 			row = row->next;
 		if (row->leader)
@@ -104,7 +106,9 @@ static bool write_band(struct canvas *canvas, const struct row *first)
 	}
 	fputs("END\n", canvas->stream);
 	for (size_t i = 0; i < count + others; i++)
-		canvas_key(canvas, i < count ? canvas_label(canvas, named, count, i) : text_new("other regions"),
+		canvas_key(canvas,
+			   i < count ? canvas_label(canvas, named, count, i)
+				     : text_new("other regions"),
 			   "point pt 5 ps 1.3 lc '#%06x'", canvas_tints[i]);
 	return true;
 }
@@ -112,11 +116,15 @@ static bool write_band(struct canvas *canvas, const struct row *first)
 static void plot_one(struct canvas *canvas, const struct row *node)
 {
 	fprintf(canvas->stream, "$nodes using 1:4 with lines %s",
-		canvas_key(canvas, canvas_marked(canvas, "in all", node, CANVAS_NAME_WIDTH), "lc 'black' lw 1.5"));
-	if (!row_count(node, EVENT_DRAM_READ)->counted || !row_count(node, EVENT_DRAM_WRITE)->counted)
+		canvas_key(canvas, canvas_marked(canvas, "in all", node, CANVAS_NAME_WIDTH),
+			   "lc 'black' lw 1.5"));
+	if (!row_count(node, EVENT_DRAM_READ)->counted ||
+	    !row_count(node, EVENT_DRAM_WRITE)->counted)
 		return;
-	fprintf(canvas->stream, ", \\\n\t$nodes using 1:2 with lines %s", canvas_key(canvas, text_new("read"), "lt 1 lw 1.1"));
-	fprintf(canvas->stream, ", \\\n\t$nodes using 1:3 with lines %s", canvas_key(canvas, text_new("written"), "lt 2 lw 1.1"));
+	fprintf(canvas->stream, ", \\\n\t$nodes using 1:2 with lines %s",
+		canvas_key(canvas, text_new("read"), "lt 1 lw 1.1"));
+	fprintf(canvas->stream, ", \\\n\t$nodes using 1:3 with lines %s",
+		canvas_key(canvas, text_new("written"), "lt 2 lw 1.1"));
 }
 
 /* Too many to tell apart: where they agree, the line is darker. */
@@ -125,15 +133,18 @@ static void plot_all(struct canvas *canvas, size_t nr_nodes)
 	char *name = text_new("each of %zu nodes", nr_nodes);
 	char *label = canvas_marked(canvas, name, canvas->profile->total, CANVAS_NAME_WIDTH);
 
-	fprintf(canvas->stream, "$nodes using 1:4 with lines %s", canvas_key(canvas, label, "lc '#a00072b2'"));
+	fprintf(canvas->stream, "$nodes using 1:4 with lines %s",
+		canvas_key(canvas, label, "lc '#a00072b2'"));
 	free(name);
 }
 
 static void plot_each(struct canvas *canvas, const struct row **nodes, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		fprintf(canvas->stream, "%s$nodes index %zu using 1:4 with lines %s", i ? ", \\\n\t" : "", i,
-			canvas_key(canvas, canvas_label(canvas, nodes, count, i), "lt %zu lw 1.3", i + 1));
+		fprintf(canvas->stream, "%s$nodes index %zu using 1:4 with lines %s",
+			i ? ", \\\n\t" : "", i,
+			canvas_key(canvas, canvas_label(canvas, nodes, count, i), "lt %zu lw 1.3",
+				   i + 1));
 }
 
 void draw_timeline(struct canvas *canvas)
@@ -146,7 +157,8 @@ void draw_timeline(struct canvas *canvas)
 	size_t nr_nodes = 0;
 	bool band;
 
-	fputs("$nodes << END\n# for each node: seconds, and GB/s read, written and in all\n", stream);
+	fputs("$nodes << END\n# for each node: seconds, and GB/s read, written and in all\n",
+	      stream);
 	for (const struct row *row = first; row; nr_nodes++) {
 		nodes[nr_nodes % CANVAS_COLOURS] = row->parent;
 		row = write_node(canvas, row, &extent);
@@ -161,8 +173,9 @@ void draw_timeline(struct canvas *canvas)
 		canvas->lacks = "some nodes have no timeline";
 	canvas->height = HEIGHT;
 	band = write_band(canvas, first);
-	canvas->x_label = !band ? "Time (s)" : nr_nodes == 1 ? "Time (s), and the leading region"
-			  : "Time (s), and the first node's leading region";
+	canvas->x_label = !band		  ? "Time (s)"
+			  : nr_nodes == 1 ? "Time (s), and the leading region"
+					  : "Time (s), and the first node's leading region";
 	canvas->y_label = "DRAM GB/s";
 	canvas->y_field = FIELD_DRAM_GB_PER_S;
 

@@ -33,7 +33,8 @@ extern const struct plot_info plots[NR_PLOTS];
  */
 const char *plot_make(struct drawing *drawing, const struct comparison *comparison, enum plot plot);
 
-/* Draws @plot in @path, by its ending. Says what the plot lacks; complains and fails if it is not written. */
+/* Draws @plot in @path, by its ending. Says what the plot lacks; complains and fails if it is not
+ * written. */
 bool plot_write(const struct comparison *comparison, enum plot plot, const char *path);
 
 #endif

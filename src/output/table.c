@@ -77,26 +77,19 @@ static int decimals_for(long double value, int digits)
 	return digits - 1 - (int)floorl(log10l(value));
 }
 
-static char *figure(long double value, int decimals, bool whole)
+char *table_figure(long double value, long double largest, int decimals)
 {
+	bool whole = !decimals;
+
 	if (!isfinite(value))
 		return text_new(TABLE_UNKNOWN);
 	if (!whole && (value >= 1e15L || (value > 0 && value < 1e-4L)))
 		return text_new("%.1Le", value);
+	if (largest > 0 && isfinite(largest))
+		decimals = MAX(MIN(decimals_for(largest, DIGITS), decimals), 0);
 	if (!whole && value > 0)
 		decimals = MAX(decimals, decimals_for(value, 2));
 	return text_new("%.*Lf", decimals, value);
-}
-
-static int column_decimals(long double largest, int most)
-{
-	return largest > 0 && isfinite(largest) ? MAX(MIN(decimals_for(largest, DIGITS), most), 0)
-						: most;
-}
-
-char *table_figure(long double value, int decimals)
-{
-	return figure(value, column_decimals(value, decimals), !decimals);
 }
 
 struct column *table_add_figures(struct table *table, const char *title, const char *unit,
@@ -108,8 +101,7 @@ struct column *table_add_figures(struct table *table, const char *title, const c
 	for (size_t i = 0; i < table->nr_lines; i++)
 		largest = fmaxl(largest, values[i]);
 	for (size_t i = 0; i < table->nr_lines; i++)
-		column->cells[i].text =
-			figure(values[i], column_decimals(largest, decimals), !decimals);
+		column->cells[i].text = table_figure(values[i], largest, decimals);
 	return column;
 }
 

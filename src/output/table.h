@@ -10,7 +10,8 @@
 
 #define TABLE_WIDTH 100 /* characters, where no terminal says otherwise */
 #define TABLE_GAP 2
-#define TABLE_DEEPEST 24 /* lines below this depth are indented no further, and give their depth */
+#define TABLE_DEEPEST 24 /* lines below this depth are indented no further, and give their depth \
+			  */
 #define TABLE_UNKNOWN "n/a"
 
 struct line {
@@ -70,8 +71,8 @@ struct column *table_add_column(struct table *table, const char *title, const ch
 struct column *table_add_figures(struct table *table, const char *title, const char *unit,
 				 const long double *values, int decimals);
 
-/* Returns one figure in the same way, for the caller to free. */
-char *table_figure(long double value, int decimals);
+/* Returns one figure as a column with this @largest would have it, for the caller to free. */
+char *table_figure(long double value, long double largest, int decimals);
 
 /* Whether footnote @i has the mark of the one before, and so needs none of its own. */
 bool table_continues(const struct paragraphs *footnotes, size_t i);

@@ -111,7 +111,8 @@ static void write_line(struct panel *p, size_t i)
 
 static void write_panels(const struct terminal *out, const struct table *table, bool titles)
 {
-	struct panel p = { out, table, .widths = or_die(calloc(table->nr_columns + 1, sizeof(int))) };
+	struct panel p = { out, table,
+			   .widths = or_die(calloc(table->nr_columns + 1, sizeof(int))) };
 	int room = (out->columns ? out->columns : TABLE_WIDTH) - names_width(table, SHORT_NAME);
 
 	for (; p.first < table->nr_columns; p.first = p.end) {
@@ -142,7 +143,9 @@ static void write_paragraphs(const struct terminal *out, const struct paragraphs
 		if (*list[i].mark)
 			margin = MAX(margin, table_text_width(list[i].mark) + TABLE_GAP);
 	for (size_t i = 0; i < paragraphs->count; i++)
-		terminal_item(out, list[i].colour, table_continues(paragraphs, i) ? "" : list[i].mark, margin, "%s", list[i].text);
+		terminal_item(out, list[i].colour,
+			      table_continues(paragraphs, i) ? "" : list[i].mark, margin, "%s",
+			      list[i].text);
 }
 
 void text_write(const struct terminal *out, const struct table *table)

@@ -10,7 +10,7 @@
 #include "util/util.h"
 
 #define MINOR_SHARE 0.01
-#define FEW_REGIONS 50	    /* up to this many, all that the user marked or named are shown */
+#define FEW_REGIONS 50	     /* up to this many, all that the user marked or named are shown */
 #define NODES_WITH_SOCKETS 4 /* past this many, only --by socket shows them */
 
 /* The table, and the row behind each of its lines. */
@@ -35,7 +35,8 @@ bool view_is_minor(const struct profile *profile, const struct row *row)
 {
 	long double bytes = row_count(row, EVENT_DRAM)->value;
 
-	return row->kind == ROW_REGION && (row->automatic || profile->regions.count > FEW_REGIONS) &&
+	return row->kind == ROW_REGION &&
+	       (row->automatic || profile->regions.count > FEW_REGIONS) &&
 	       !(row->flags & ZEN_FLAG_MISMATCHED) && row->ns < MINOR_SHARE * profile->total->ns &&
 	       !(bytes > 0 && bytes >= MINOR_SHARE * row_count(profile->total, EVENT_DRAM)->value);
 }
@@ -56,8 +57,9 @@ void view_note_minor(struct table *table, size_t count)
 	if (count)
 		table_add_paragraph(
 			&table->footnotes, "-", YELLOW,
-			text_new("--csv and --json have %zu more row%s, each under 1%% of the time and bytes.",
-				 count, plural(count)));
+			text_new(
+				"--csv and --json have %zu more row%s, each under 1%% of the time and bytes.",
+				count, plural(count)));
 }
 
 char *view_size(const struct profile *profile)
@@ -73,7 +75,8 @@ char *view_size(const struct profile *profile)
 		zen_append(text, sizeof(text), " on %u of the job's %u nodes", job->nr_nodes,
 			   profile->job_nodes);
 	else if (!job->pooled)
-		zen_append(text, sizeof(text), " on %u node%s", job->nr_nodes, plural(job->nr_nodes));
+		zen_append(text, sizeof(text), " on %u node%s", job->nr_nodes,
+			   plural(job->nr_nodes));
 	return text_new("%s", text);
 }
 
@@ -92,16 +95,17 @@ static void add_heading(struct paragraphs *heading, const struct profile *profil
 	free(size);
 	if (host && host->nr_sockets && host->nr_numa_nodes)
 		snprintf(layout, sizeof(layout), ", %u socket%s, %u NUMA node%s", host->nr_sockets,
-			 plural(host->nr_sockets), host->nr_numa_nodes, plural(host->nr_numa_nodes));
+			 plural(host->nr_sockets), host->nr_numa_nodes,
+			 plural(host->nr_numa_nodes));
 	if (profile->processor)
-		table_add_paragraph(heading, "", PLAIN, text_new("%s%s.", profile->processor, layout));
+		table_add_paragraph(heading, "", PLAIN,
+				    text_new("%s%s.", profile->processor, layout));
 	if (!isnan(peak->bytes_per_s))
 		table_add_paragraph(heading, "", PLAIN,
 				    text_new("A node's peak is %.1f GB/s and %.1f Gflop/s.",
 					     peak->bytes_per_s / 1e9, peak->flops_per_s / 1e9));
 	if (profile->modelled)
-		table_add_paragraph(heading, "", PLAIN,
-				    text_new("MODELLED, not measured: %s", profile->modelled));
+		table_add_paragraph(heading, "", PLAIN, text_new("%s", profile->modelled));
 }
 
 /* Puts the rows to show in @rows, and returns how many. A lone node's would repeat the total. */
@@ -146,7 +150,8 @@ static size_t add_lines(struct builder *b, bool all)
 {
 	const struct profile *p = b->profile;
 	size_t room = 1 + p->regions.count + p->nodes.count + p->sockets.count + p->channels.count +
-		      p->ranks.count + p->intervals.count, count;
+		      p->ranks.count + p->intervals.count,
+	       count;
 	struct line *lines = or_die(calloc(room, sizeof(*lines)));
 
 	b->rows = or_die(calloc(room, sizeof(struct row *)));
@@ -180,7 +185,8 @@ static bool is_known(const struct builder *b, enum field field)
 static bool has_only_rates(const struct builder *b, int event)
 {
 	for (size_t i = 0; i < b->table.nr_lines; i++)
-		if (row_count(b->rows[i], event)->counted && !row_count(b->rows[i], event)->per_node)
+		if (row_count(b->rows[i], event)->counted &&
+		    !row_count(b->rows[i], event)->per_node)
 			return false;
 	return b->profile->events[event].counted;
 }
@@ -275,7 +281,8 @@ static struct column *add_values(struct builder *b, const char *title, const cha
 		enum row_kind kind = b->rows[i]->kind;
 
 		if (has_no_meaning(b->rows[i], events) ||
-		    (of_regions && kind != ROW_REGION && kind != ROW_RANK && (kind != ROW_JOB || isnan(b->values[i]))))
+		    (of_regions && kind != ROW_REGION && kind != ROW_RANK &&
+		     (kind != ROW_JOB || isnan(b->values[i]))))
 			*column->cells[i].text = '\0';
 	}
 	return column;
@@ -284,7 +291,7 @@ static struct column *add_values(struct builder *b, const char *title, const cha
 static void add_field(struct builder *b, enum field field)
 {
 	const struct field_info *info = &fields[field];
-	int decimals = !info->scale || field == FIELD_EXACT ? 0 : strchr(info->unit, '%') ? 1 : 2;
+	int decimals = !info->scale || field == FIELD_EXACT ? 0 : strchr(info->unit, '%') ? 1 : 3;
 
 	for (size_t i = 0; i < b->table.nr_lines; i++) {
 		long double value = field_value(b->profile, b->rows[i], field);
@@ -313,13 +320,29 @@ static void add_event(struct builder *b, int index)
 static void add_columns(struct builder *b)
 {
 	static const enum field in_order[] = {
-		FIELD_CALLS, FIELD_RANKS, FIELD_SECONDS, FIELD_PERCENT_OF_RUN,
-		FIELD_DRAM_READ_BYTES, FIELD_DRAM_WRITE_BYTES, FIELD_DRAM_BYTES,
-		FIELD_DRAM_READ_GB_PER_S, FIELD_DRAM_WRITE_GB_PER_S, FIELD_DRAM_GB_PER_S,
-		FIELD_PERCENT_OF_PEAK, FIELD_DRAM_LOCAL_BYTES, FIELD_DRAM_REMOTE_BYTES,
-		FIELD_DRAM_REMOTE_RATIO, FIELD_L3_ACCESSES, FIELD_L3_MISSES, FIELD_L3_MISS_RATIO,
-		FIELD_OWN_READ_BYTES, FIELD_OWN_L3_MISSES, FIELD_FLOPS, FIELD_GFLOP_PER_S,
-		FIELD_FLOPS_PER_BYTE, FIELD_EXACT,
+		FIELD_CALLS,
+		FIELD_RANKS,
+		FIELD_SECONDS,
+		FIELD_PERCENT_OF_RUN,
+		FIELD_DRAM_READ_BYTES,
+		FIELD_DRAM_WRITE_BYTES,
+		FIELD_DRAM_BYTES,
+		FIELD_DRAM_READ_GB_PER_S,
+		FIELD_DRAM_WRITE_GB_PER_S,
+		FIELD_DRAM_GB_PER_S,
+		FIELD_PERCENT_OF_PEAK,
+		FIELD_DRAM_LOCAL_BYTES,
+		FIELD_DRAM_REMOTE_BYTES,
+		FIELD_DRAM_REMOTE_RATIO,
+		FIELD_L3_ACCESSES,
+		FIELD_L3_MISSES,
+		FIELD_L3_MISS_RATIO,
+		FIELD_OWN_READ_BYTES,
+		FIELD_OWN_L3_MISSES,
+		FIELD_FLOPS,
+		FIELD_GFLOP_PER_S,
+		FIELD_FLOPS_PER_BYTE,
+		FIELD_EXACT,
 	};
 	const struct profile *profile = b->profile;
 	bool by_time = profile->view == VIEW_TIME;
@@ -328,7 +351,8 @@ static void add_columns(struct builder *b)
 	if (by_time || profile->view == VIEW_RANK) {
 		for (size_t i = 0; i < b->table.nr_lines; i++)
 			b->values[i] = by_time ? b->rows[i]->start_ns / 1e9 : b->rows[i]->number;
-		add_values(b, by_time ? "start" : "", by_time ? "s" : "rank", by_time ? 3 : 0, 0, false);
+		add_values(b, by_time ? "start" : "", by_time ? "s" : "rank", by_time ? 3 : 0, 0,
+			   false);
 	}
 	for (size_t i = 0; i < ZEN_COUNT(in_order); i++)
 		if (field_is_counted(profile, in_order[i]) && adds_something(b, in_order[i]))
@@ -367,7 +391,8 @@ static void add_footnotes(struct builder *b, size_t nr_minor)
 	if (inexact)
 		table_add_paragraph(
 			&b->table.footnotes, "-", YELLOW,
-			text_new("Bytes that are not exact were shared out. For more, raise run's --overhead, or add barriers."));
+			text_new(
+				"Bytes that are not exact were shared out. For more, raise run's --overhead, or add barriers."));
 	view_note_minor(&b->table, nr_minor);
 }
 

@@ -57,7 +57,8 @@ static size_t add_lines(struct builder *b)
 					  .minor = true };
 		for (size_t run = 0; run < c->nr_runs; run++)
 			if (c->lines[i].rows[run])
-				lines[i].minor &= view_is_minor(c->runs[run], c->lines[i].rows[run]);
+				lines[i].minor &=
+					view_is_minor(c->runs[run], c->lines[i].rows[run]);
 	}
 	view_keep_parents(lines, c->nr_lines);
 	for (size_t i = 0; i < c->nr_lines; i++) {
@@ -78,16 +79,21 @@ static struct column *add_medians(struct builder *b, size_t variant, const char 
 {
 	for (size_t i = 0; i < b->table.nr_lines; i++)
 		b->values[i] = comparison_spread(b->comparison, b->lines[i], variant, field).median;
-	return table_add_figures(&b->table, title, unit, b->values, 2);
+	return table_add_figures(&b->table, title, unit, b->values, 3);
 }
 
+/* With the decimals of the medians, which are in @b->values. */
 static void add_ranges(struct builder *b, size_t variant)
 {
 	struct column *column = table_add_column(&b->table, "", "range");
+	long double largest = 0;
 
+	for (size_t i = 0; i < b->table.nr_lines; i++)
+		largest = fmaxl(largest, b->values[i]);
 	for (size_t i = 0; i < b->table.nr_lines; i++) {
-		struct spread s = comparison_spread(b->comparison, b->lines[i], variant, FIELD_SECONDS);
-		char *min = table_figure(s.min, 2), *max = table_figure(s.max, 2);
+		struct spread s =
+			comparison_spread(b->comparison, b->lines[i], variant, FIELD_SECONDS);
+		char *min = table_figure(s.min, largest, 3), *max = table_figure(s.max, largest, 3);
 
 		if (!isnan(s.median))
 			column->cells[i].text = text_new("%s-%s", min, max);
@@ -103,8 +109,10 @@ static void add_speedups(struct builder *b, size_t variant)
 	for (size_t i = 0; i < b->table.nr_lines; i++) {
 		enum verdict verdict;
 		char *figure = table_figure(
-			comparison_speedup(b->comparison, b->lines[i], variant, &verdict), 2);
-		const char *mark = verdict == VERDICT_NOISE ? "~" : verdict == VERDICT_UNTESTED ? "?" : " ";
+			comparison_speedup(b->comparison, b->lines[i], variant, &verdict), 1, 2);
+		const char *mark = verdict == VERDICT_NOISE	 ? "~"
+				   : verdict == VERDICT_UNTESTED ? "?"
+								 : " ";
 
 		column->cells[i] = (struct cell){ text_new("%s%s", figure, mark),
 						  verdict == VERDICT_REAL ? BOLD : PLAIN };
@@ -122,7 +130,8 @@ static void add_variant(struct builder *b, size_t index, const char *letters)
 	if (variant->nr_runs > 1)
 		add_ranges(b, index);
 	if (field_is_counted(first, FIELD_DRAM_GB_PER_S))
-		add_medians(b, index, field_is_qualified(first, FIELD_DRAM_GB_PER_S) ? "DRAM*" : "DRAM",
+		add_medians(b, index,
+			    field_is_qualified(first, FIELD_DRAM_GB_PER_S) ? "DRAM*" : "DRAM",
 			    "GB/s", FIELD_DRAM_GB_PER_S);
 	if (index)
 		add_speedups(b, index);
@@ -142,24 +151,30 @@ static void add_warnings(struct builder *b)
 			flags |= b->lines[i]->rows[run] ? b->lines[i]->rows[run]->flags : 0;
 		for (const struct note *note = profile->notes.first; note; note = note->next)
 			flags |= note->flag;
-		zen_for_each_flag(flag, flags & ~(unsigned)(FLAGS_OF_EVENTS | ZEN_FLAG_HINT | ZEN_FLAG_NOT_COUNTED))
-			footnotes_add(flag == ZEN_FLAG_IMBALANCE ? &findings : &warnings, zen_flag_meaning(flag), profile->directory);
+		zen_for_each_flag(flag, flags & ~(unsigned)(FLAGS_OF_EVENTS | ZEN_FLAG_HINT |
+							    ZEN_FLAG_NOT_COUNTED))
+			footnotes_add(flag == ZEN_FLAG_IMBALANCE ? &findings : &warnings,
+				      zen_flag_meaning(flag), profile->directory);
 		if (field_is_qualified(profile, FIELD_DRAM_GB_PER_S))
-			footnotes_add(&qualified, "its own report says what qualifies it.", profile->directory);
+			footnotes_add(&qualified, "its own report says what qualifies it.",
+				      profile->directory);
 		if (profile->modelled)
 			footnotes_add(&modelled, profile->modelled, profile->directory);
 	}
 	footnotes_flush(&qualified, &b->table, "*", CYAN, "Unconfirmed or partial");
 	footnotes_flush(&findings, &b->table, "-", YELLOW, "Uneven");
 	footnotes_flush(&warnings, &b->table, "-", YELLOW, "Warning");
-	footnotes_flush(&modelled, &b->table, "-", YELLOW, "MODELLED, not measured");
+	footnotes_flush(&modelled, &b->table, "-", YELLOW, "Modelled");
 }
 
 static struct table view_of_runs(const struct comparison *comparison)
 {
-	struct builder b = { comparison, { .names_title = "region" },
-			     or_die(calloc(comparison->nr_lines, sizeof(struct compared *))),
-			     or_die(calloc(comparison->nr_lines, sizeof(long double))) };
+	struct builder b = {
+		.comparison = comparison,
+		.table.names_title = "region",
+		.lines = or_die(calloc(comparison->nr_lines, sizeof(struct compared *))),
+		.values = or_die(calloc(comparison->nr_lines, sizeof(long double))),
+	};
 	struct paragraphs *footnotes = &b.table.footnotes;
 	size_t nr_minor = add_lines(&b);
 
@@ -171,11 +186,14 @@ static struct table view_of_runs(const struct comparison *comparison)
 		add_variant(&b, i, letters);
 	}
 	if (b.verdicts & 1u << VERDICT_NOISE)
-		table_add_paragraph(footnotes, "~", YELLOW,
-				    text_new("The range meets that of A, so the difference may be noise."));
+		table_add_paragraph(
+			footnotes, "~", YELLOW,
+			text_new("The range meets that of A, so the difference may be noise."));
 	if (b.verdicts & 1u << VERDICT_UNTESTED)
-		table_add_paragraph(footnotes, "?", YELLOW,
-				    text_new("One run has no range. Repeat it to tell a difference from noise."));
+		table_add_paragraph(
+			footnotes, "?", YELLOW,
+			text_new(
+				"One run has no range. Repeat it to tell a difference from noise."));
 	add_warnings(&b);
 	footnotes_of_job(&b.table, &comparison->notes);
 	view_note_minor(&b.table, nr_minor);

@@ -60,8 +60,9 @@ static struct builder start(const struct profile *profile, bool usual, bool tota
 		{ "L3 accesses", EVENT_L3_ACCESSES, FORM_RATE },
 		{ "L3 misses", EVENT_L3_MISSES, FORM_RATE },
 	};
-	struct builder b = { profile, or_die(calloc(2 * (size_t)profile->nr_events, sizeof(struct metric))) };
+	struct builder b = { .profile = profile };
 
+	b.metrics = or_die(calloc(2 * (size_t)profile->nr_events, sizeof(*b.metrics)));
 	for (size_t i = 0; usual && i < ZEN_COUNT(plain); i++)
 		add_metric(&b, plain[i], totals);
 	for (int i = NR_QUANTITIES; !usual && i < profile->nr_events; i++) {
@@ -69,7 +70,8 @@ static struct builder start(const struct profile *profile, bool usual, bool tota
 		add_metric(&b, (struct metric){ profile->events[i].label, i, FORM_RATE }, totals);
 	}
 	if (profile->events[EVENT_L3_ACCESSES].counted)
-		add_metric(&b, (struct metric){ "L3 miss ratio", EVENT_L3_MISSES, FORM_RATIO }, totals);
+		add_metric(&b, (struct metric){ "L3 miss ratio", EVENT_L3_MISSES, FORM_RATIO },
+			   totals);
 	return b;
 }
 
@@ -123,7 +125,8 @@ static char *text_of(const struct builder *b, const struct metric *m, const stru
 		     struct health *health)
 {
 	const struct count *count = row_count(row, m->event);
-	const struct count *other = m->form == FORM_RATIO ? row_count(row, EVENT_L3_ACCESSES) : count;
+	const struct count *other =
+		m->form == FORM_RATIO ? row_count(row, EVENT_L3_ACCESSES) : count;
 	double value = value_of(b, m, row);
 
 	if (count->counted && isnan(count->value + other->value))
@@ -155,7 +158,8 @@ static struct health *health_new(size_t nr_lines)
 /* Takes @health, one for each line. Returns whether any has a warning. */
 static bool add_health(struct table *table, struct health *health, bool series, bool brief)
 {
-	struct column *shares = table_add_column(table, series ? "measured" : "", series ? "" : "measured");
+	struct column *shares =
+		table_add_column(table, series ? "measured" : "", series ? "" : "measured");
 	struct column *warnings = table_add_column(table, "", "");
 	bool any = false;
 
@@ -180,7 +184,8 @@ static bool add_health(struct table *table, struct health *health, bool series, 
 
 static void add_socket(struct builder *b, const struct row *row, struct health *health)
 {
-	struct column *column = table_add_column(&b->table, "", row->kind == ROW_JOB ? "all" : row->name);
+	struct column *column =
+		table_add_column(&b->table, "", row->kind == ROW_JOB ? "all" : row->name);
 
 	column->least_width = NUMBER_WIDTH;
 	for (size_t i = 0; i < b->nr_metrics; i++)
@@ -253,7 +258,8 @@ void stat_print_totals(const struct stat_view *view, const struct profile *total
 	for (int i = NR_QUANTITIES; i < total->nr_events; i++) {
 		shown[i] = true;
 		if (row_count(total->total, i)->missing)
-			footnotes_add(&missing, row_count(total->total, i)->missing, total->events[i].label);
+			footnotes_add(&missing, row_count(total->total, i)->missing,
+				      total->events[i].label);
 	}
 	footnotes_of_events(&b.table, total, shown);
 	add_warnings(&b.table, total);
@@ -290,7 +296,8 @@ void stat_print_interval(struct stat_view *view, const struct profile *interval)
 		const struct row *row = i < nr_sockets && socket ? socket : interval->total;
 
 		columns[0]->cells[i].text = text_new("%.3f", seconds_of(interval));
-		columns[1]->cells[i].text = row->kind == ROW_JOB ? text_new("all") : text_new("%u", row->number);
+		columns[1]->cells[i].text =
+			row->kind == ROW_JOB ? text_new("all") : text_new("%u", row->number);
 		for (size_t m = 0; m < b.nr_metrics; m++)
 			columns[2 + m]->cells[i].text = text_of(&b, &b.metrics[m], row, &health[i]);
 	}
@@ -309,7 +316,8 @@ static void add_bar(struct cell *cell, int length, double filled, enum colour co
 
 	for (int i = 0; i < length; i++)
 		end = stpcpy(end, i + 0.5 <= filled * length ? on : off);
-	*cell = (struct cell){ text_new("%*s %s", NUMBER_WIDTH, figure, bar), length ? colour : PLAIN };
+	*cell = (struct cell){ text_new("%*s %s", NUMBER_WIDTH, figure, bar),
+			       length ? colour : PLAIN };
 	free(figure);
 }
 
@@ -320,7 +328,8 @@ static void add_bars(struct stat_view *view, struct builder *b, int length)
 	for_each_row(socket, &b->profile->sockets)
 		for (struct metric *m = b->metrics; m < b->metrics + b->nr_metrics; m++)
 			if (m->form == FORM_RATE)
-				view->peak[is_of_bytes(b, m)] = fmax(view->peak[is_of_bytes(b, m)], value_of(b, m, socket));
+				view->peak[is_of_bytes(b, m)] =
+					fmax(view->peak[is_of_bytes(b, m)], value_of(b, m, socket));
 	for_each_row(socket, &b->profile->sockets) {
 		for (size_t i = 0; i < b->nr_metrics; i++) {
 			const struct metric *m = &b->metrics[i];
@@ -363,7 +372,8 @@ void stat_draw_live(struct stat_view *view, const struct profile *interval)
 	finish(&b);
 }
 
-/* Line by line: tmux takes an erase from the top of the screen as a cue to save it in its history. */
+/* Line by line: tmux takes an erase from the top of the screen as a cue to save it in its history.
+ */
 void stat_erase_live(struct stat_view *view)
 {
 	for (; view->live_lines; view->live_lines--)

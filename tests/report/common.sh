@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # shellcheck shell=bash disable=SC2034 # the tests use these variables
-# For report's tests: jobs written by hand, in the formats that PAPI_hl and docs/run.md give.
+# For report's tests: jobs in the formats that PAPI_hl and docs/formats.md give.
 
 # shellcheck source=tests/tool/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../tool/common.sh"

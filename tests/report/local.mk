@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-report_tests = tests/report/damage.test tests/report/drawn.test tests/report/flags.test \
+report_tests = tests/report/browser.test \
+	tests/report/damage.test tests/report/drawn.test tests/report/flags.test \
 	tests/report/nodes.test \
 	tests/report/papi.test tests/report/plots.test tests/report/text.test \
 	tests/report/stored.test tests/report/strays.test tests/report/threads.test \
