@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-run_tests = tests/run/choice.test tests/run/launch.test tests/run/peak.test
+run_tests = tests/run/choice.test tests/run/directory.test tests/run/launch.test \
+	tests/run/pairs.test tests/run/peak.test tests/run/timeline.test
 
 if BUILD_TOOL
 TESTS += $(run_tests)
 if HAVE_CMOCKA
-TESTS += tests/run/kernels
-check_PROGRAMS += tests/run/kernels
+TESTS += tests/run/kernels tests/run/pace
+check_PROGRAMS += tests/run/kernels tests/run/pace
 endif
 endif
 
@@ -20,5 +21,10 @@ tests_run_kernels_SOURCES = src/probe/allowance.c src/probe/crew.c \
 tests_run_kernels_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
 tests_run_kernels_LDADD = libzen.a $(CMOCKA_LIBS)
 
-EXTRA_DIST += $(run_tests) tests/run/common.sh \
+tests_run_pace_SOURCES = src/job/pace.c tests/lib/check.h tests/run/pace.c
+tests_run_pace_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_run_pace_LDADD = $(CMOCKA_LIBS)
+
+EXTRA_DIST += $(run_tests) tests/run/common.sh tests/run/odd_node.c tests/run/slurm.test \
+	tests/run/stand-in.txt \
 	tests/run/peak-version-1.json tests/run/phases.c tests/run/regions.f90 tests/run/run-version-1

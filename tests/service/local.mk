@@ -31,7 +31,8 @@ EXTRA_DIST += $(service_tests) %D%/checks %D%/common.sh %D%/fuzz.c %D%/run-check
 
 .PHONY: check-site
 check-site:
-	@$(MAKE) $(AM_MAKEFLAGS) check TESTS=%D%/site.test
+	@PAIRS=100 $(MAKE) $(AM_MAKEFLAGS) check \
+		TESTS='%D%/site.test tests/run/pairs.test tests/run/slurm.test'
 
 benchmarks += bench/service
 EXTRA_PROGRAMS += bench/service
