@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* run: records one rank of a job, for report. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -8,6 +9,8 @@
 #include "cli/cli.h"
 #include "job/rank.h"
 #include "job/uncore.h"
+
+#define LEAST_OVERHEAD_PERCENT 0.01
 
 struct settings {
 	struct wish wish;
@@ -44,6 +47,18 @@ static void add_events(struct wish *wish, char *list)
 	}
 }
 
+static double parse_overhead(char *text)
+{
+	char *end;
+	double percent = strtod(text = zen_trim(text), &end);
+
+	if (end == text || (*end && strcmp(zen_trim(end), "%") != 0) ||
+	    !(percent >= LEAST_OVERHEAD_PERCENT && percent <= 100))
+		cli_misuse("--overhead takes a percentage from %g to 100, not \"%.32s\"",
+			   LEAST_OVERHEAD_PERCENT, text);
+	return percent / 100;
+}
+
 static void read_options(struct settings *s, int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -51,6 +66,7 @@ static void read_options(struct settings *s, int argc, char **argv)
 		{ "event", required_argument, NULL, 'e' },
 		{ "interval", required_argument, NULL, 'I' },
 		{ "output", required_argument, NULL, 'o' },
+		{ "overhead", required_argument, NULL, 'O' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
@@ -63,6 +79,8 @@ static void read_options(struct settings *s, int argc, char **argv)
 			add_events(&s->wish, optarg);
 		else if (option == 'I')
 			s->wish.interval = cli_interval(optarg);
+		else if (option == 'O')
+			s->wish.overhead = parse_overhead(optarg);
 		else if (*optarg && strcmp(optarg, "-") != 0)
 			s->directory = optarg;
 		else
@@ -104,7 +122,7 @@ static int check_names(struct wish *wish, const struct zen_machine *machine)
 static int run(int argc, char **argv)
 {
 	struct zen_machine *machine;
-	struct settings s = { 0 };
+	struct settings s = { .wish.overhead = DEFAULT_OVERHEAD };
 	struct zen_error err;
 	int status;
 
@@ -127,13 +145,15 @@ const struct command run_command = {
 	.arguments = "[-g GROUP,...] [-e EVENT,...] [-I MS] [-o DIR] -- COMMAND",
 	.summary = "What does each phase of this job move? Records it, for report.",
 	.help = "Goes between mpirun or srun and the program, or stands alone. Records the regions\n"
-		"that COMMAND marks with PAPI_hl, and each node's totals and timeline. Ends as\n"
-		"COMMAND does.\n\n"
+		"that COMMAND marks with PAPI_hl, LIKWID or Kokkos, and each node's totals and\n"
+		"timeline. Ends as COMMAND does.\n\n"
 		"  -g, --group LIST     mem, l3, own (a thread's own DRAM reads and L3 misses), flops\n"
 		"                       or none (default: all that you can count here)\n"
 		"  -e, --event LIST     these events too: ours, PAPI_ presets, or COMPONENT:::NAME\n"
 		"  -I, --interval MS    of the timeline (default: 250, or longer to stay under 0.1%\n"
 		"                       of a core and to keep a long run's file small)\n"
+		"      --overhead PCT   of the time, to spend on reading counters where regions begin\n"
+		"                       and end (default: 2; 100 reads at every one)\n"
 		"  -o, --output DIR     where to record; every node must see it, and it must hold no\n"
 		"                       other run (default: " PROGRAM ".1, .2 and so on)\n",
 	.run = run,

@@ -86,7 +86,7 @@ static void run_check(struct check *check, const struct zen_machine *machine,
 {
 	struct zen_own_counter counter;
 
-	if (zen_own_counter_open(&counter, machine, check->formula, 0, &check->fault))
+	if (zen_own_counter_open(&counter, machine, check->formula, &check->fault))
 		return;
 	for (enum workload workload = 0; workload < WORKLOADS && !check->fault.status; workload++)
 		for (int try = 0; try < TRIES; try++)

@@ -12,32 +12,27 @@
 
 /* What read() gives for a group's leader. */
 struct group_reading {
-	uint64_t count, enabled, running;
+	uint64_t count;
 	uint64_t value[OWN_MAX_EVENTS];
 };
 
-static int open_event(uint64_t config, pid_t child, int leader)
+static int open_event(uint64_t config, int leader)
 {
-	bool leads = leader < 0;
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_RAW,
 		.size = sizeof(attr),
 		.config = config,
-		.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
-			       PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.read_format = PERF_FORMAT_GROUP,
 		.exclude_kernel = true,
 		.exclude_hv = true,
-		.pinned = leads && !child,
-		.inherit = child != 0,
-		.disabled = leads && child,
-		.enable_on_exec = leads && child,
+		.pinned = leader < 0,
 	};
 
-	return (int)syscall(SYS_perf_event_open, &attr, child, -1, leader, PERF_FLAG_FD_CLOEXEC);
+	return (int)syscall(SYS_perf_event_open, &attr, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
 }
 
 /*
- * A pinned group that is off the counters reads as the end of a file. Its running time does not
+ * A pinned group that is off the counters reads as the end of a file. Its running time would not
  * tell: just after an open that is 0 if the kernel's clock is coarse, as in some virtual machines.
  */
 static bool read_group(int leader, struct group_reading *group)
@@ -100,7 +95,7 @@ enum zen_status zen_own_access(const struct zen_machine *machine, unsigned *free
 	while (!status && *free == opened && opened < OWN_COUNTERS) {
 		struct group_reading group;
 
-		fd[opened] = open_event(CYCLES, 0, -1);
+		fd[opened] = open_event(CYCLES, -1);
 		if (fd[opened] < 0)
 			status = explain_refusal(machine, errno, err);
 		else
@@ -112,15 +107,13 @@ enum zen_status zen_own_access(const struct zen_machine *machine, unsigned *free
 
 enum zen_status zen_own_counter_open(struct zen_own_counter *counter,
 				     const struct zen_machine *machine,
-				     const struct zen_own_formula *formula, pid_t child,
-				     struct zen_error *err)
+				     const struct zen_own_formula *formula, struct zen_error *err)
 {
 	enum zen_status status = check_processor(machine, err);
 
 	counter->formula = formula;
-	counter->pinned = !child;
 	for (size_t i = 0; !status && i < zen_own_nr_events(formula); i++) {
-		counter->fd[i] = open_event(zen_own_event_config(&formula->term[i]), child,
+		counter->fd[i] = open_event(zen_own_event_config(&formula->term[i]),
 					    i ? counter->fd[0] : -1);
 		if (counter->fd[i] < 0) {
 			status = explain_refusal(machine, errno, err);
@@ -141,13 +134,12 @@ enum zen_status zen_own_counter_read(const struct zen_own_counter *counter,
 	const struct zen_own_formula *formula = counter->formula;
 	struct group_reading group;
 
-	if (!read_group(counter->fd[0], &group) || group.count != zen_own_nr_events(formula) ||
-	    (!counter->pinned && !group.running))
+	if (!read_group(counter->fd[0], &group) || group.count != zen_own_nr_events(formula))
 		return zen_fail(err, ZEN_EBUSY,
 				"it needs %u of the core's %d counters, and others hold too many; "
 				"the NMI watchdog's is freed by: sudo sysctl kernel.nmi_watchdog=0",
 				zen_own_counters_needed(formula), OWN_COUNTERS);
-	*reading = (struct zen_own_reading){ .enabled = group.enabled, .running = group.running };
+	*reading = (struct zen_own_reading){ 0 };
 	for (size_t i = 0; i < group.count; i++) {
 		reading->term[i] = group.value[i];
 		reading->value += group.value[i] * zen_own_about[formula->quantity].weight;

@@ -3,8 +3,6 @@
 #ifndef ZEN_COUNTING_OWN_COUNTER_H
 #define ZEN_COUNTING_OWN_COUNTER_H
 
-#include <sys/types.h>
-
 #include "machine/machine.h"
 #include "events/own_formula.h"
 
@@ -13,14 +11,12 @@
 struct zen_own_counter {
 	const struct zen_own_formula *formula;
 	int fd[OWN_MAX_EVENTS];
-	bool pinned;
 };
 
-/* Since the open, and not scaled for the time in which others had the counters. */
+/* Since the open. */
 struct zen_own_reading {
 	uint64_t value; /* the terms, weighted and added up */
 	uint64_t term[OWN_MAX_EVENTS];
-	uint64_t enabled, running; /* nanoseconds on a CPU, added up over the threads */
 };
 
 /*
@@ -30,18 +26,13 @@ struct zen_own_reading {
 enum zen_status zen_own_access(const struct zen_machine *machine, unsigned *free,
 			       struct zen_error *err);
 
-/*
- * Opens @formula's terms as one group. With a @child of 0 it counts the calling thread from now on,
- * pinned. Otherwise it counts that process and all its descendants from its next exec, and gives
- * way to their own pinned groups.
- */
+/* Opens @formula's terms as one pinned group, which counts the calling thread from now on. */
 enum zen_status zen_own_counter_open(struct zen_own_counter *counter,
 				     const struct zen_machine *machine,
-				     const struct zen_own_formula *formula, pid_t child,
-				     struct zen_error *err);
+				     const struct zen_own_formula *formula, struct zen_error *err);
 void zen_own_counter_close(struct zen_own_counter *counter);
 
-/* Fails with ZEN_EBUSY if the group has never been on the counters, or was pinned and lost them. */
+/* Fails with ZEN_EBUSY if the group is not on the counters. */
 enum zen_status zen_own_counter_read(const struct zen_own_counter *counter,
 				     struct zen_own_reading *reading, struct zen_error *err);
 

@@ -89,12 +89,17 @@ size_t zen_own_nr_events(const struct zen_own_formula *formula)
 }
 
 /* The kernel merges a pair of counters for the FLOP event (commit 5738891229a2). */
+unsigned zen_own_counters_for(uint64_t config)
+{
+	return (config & UINT64_C(0xf000000ff)) == OWN_FLOP_EVENT ? 2 : 1;
+}
+
 unsigned zen_own_counters_needed(const struct zen_own_formula *formula)
 {
 	unsigned counters = 0;
 
 	for (size_t i = 0; i < zen_own_nr_events(formula); i++)
-		counters += formula->term[i].event == OWN_FLOP_EVENT ? 2 : 1;
+		counters += zen_own_counters_for(zen_own_event_config(&formula->term[i]));
 	return counters;
 }
 

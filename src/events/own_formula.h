@@ -69,7 +69,8 @@ const struct zen_own_formula *zen_own_formula_for(const struct zen_processor *pr
 
 size_t zen_own_nr_events(const struct zen_own_formula *formula);
 
-/* How many of the OWN_COUNTERS its terms take together. */
+/* How many of the OWN_COUNTERS the raw event @config takes; and a formula's terms together. */
+unsigned zen_own_counters_for(uint64_t config);
 unsigned zen_own_counters_needed(const struct zen_own_formula *formula);
 
 /* What no generation's formula for @quantity counts. */

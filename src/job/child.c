@@ -191,8 +191,6 @@ static void reap(struct child *child)
 {
 	int status = 0;
 
-	if (child->before_reaping)
-		child->before_reaping(child->pid, child->arg);
 	wait4(child->pid, &status, 0, &child->usage);
 	child->ended = true;
 	child->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

@@ -30,8 +30,7 @@ struct child {
 	uint64_t stopped_ns; /* for how long it has been stopped, as of its last continuing */
 
 	/* These may be set between child_prepare() and child_start(). */
-	bool adopts;				      /* what child_adopt_orphans() returned */
-	void (*before_reaping)(pid_t pid, void *arg); /* it has ended, but is still in /proc */
+	bool adopts; /* what child_adopt_orphans() returned */
 
 	/*
 	 * The command has stopped, or runs again, since @since by zen_now(). If we were stopped

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "job/choice.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -21,21 +20,21 @@ void choice_free(struct choice *choice)
 	json_decref(choice->left_out);
 }
 
-void choice_add(struct choice *choice, const struct choice_event *event)
+json_t *choice_add(struct choice *choice, const struct choice_event *event)
 {
 	/* clang-format off */
-	json_array_append_new(choice->events, or_die(json_pack(
-		"{so ss? si ss? ss? ss? ss? ss? ss?}",
+	json_t *added = or_die(json_pack("{so ss? si ss? so ss? ss?}",
 		"name", journal_text(event->name),
 		"quantity", event->quantity,
-		"weight", (int)event->weight,
+		"weight", 1,
 		"scope", event->scope,
-		"unit", event->unit,
-		"enabled", event->enabled,
-		"running", event->running,
+		"unit", journal_text(event->unit),
 		"unconfirmed", event->unconfirmed,
-		"estimate", event->estimate)));
+		"estimate", event->estimate));
 	/* clang-format on */
+
+	json_array_append_new(choice->events, added);
+	return added;
 }
 
 void choice_leave_out(struct choice *choice, const char *name, const char *reason)
@@ -50,27 +49,19 @@ static const char *text_at(const json_t *array, size_t index, const char *key)
 	return json_string_value(json_object_get(json_array_get(array, index), key));
 }
 
-/* A name may serve two quantities, and PAPI refuses a second copy. */
-char *choice_papi_events(const struct choice *choice)
+bool choice_event_is(const json_t *event, const char *key, const char *text)
 {
-	static const char *const keys[] = { "name", "enabled", "running" };
-	json_t *seen = or_die(json_object());
-	char *list = NULL;
-	size_t length;
-	FILE *stream = or_die(open_memstream(&list, &length));
+	const char *member = json_string_value(json_object_get(event, key));
 
-	for (size_t i = 0; i < json_array_size(choice->events) * ZEN_COUNT(keys); i++) {
-		const char *name =
-			text_at(choice->events, i / ZEN_COUNT(keys), keys[i % ZEN_COUNT(keys)]);
+	return member && strcmp(member, text) == 0;
+}
 
-		if (!name || json_object_get(seen, name))
-			continue;
-		fprintf(stream, "%s%s", json_object_size(seen) ? "," : "", name);
-		json_object_set_new(seen, name, json_null());
-	}
-	fclose(stream);
-	json_decref(seen);
-	return or_die(list);
+bool choice_has_quantity(const struct choice *choice, const char *quantity)
+{
+	for (size_t i = 0; i < json_array_size(choice->events); i++)
+		if (choice_event_is(json_array_get(choice->events, i), "quantity", quantity))
+			return true;
+	return false;
 }
 
 void choice_tell(const struct choice *choice)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
  * What run counts: as much of what the user wished for as is allowed here and fits the counters.
- * It is kept as it goes into the run directory; docs/run.md has the fields.
+ * It is kept as it goes into the run directory; docs/formats.md has the fields.
  */
 #ifndef ZEN_JOB_CHOICE_H
 #define ZEN_JOB_CHOICE_H
@@ -10,9 +10,10 @@
 
 #include "machine/machine.h"
 
-/* With its two times an event takes three of a set's 48 places, and mem or l3 has two events. */
 #define MAX_NAMED 14
-#define MAX_NODE_EVENTS (MAX_NAMED + 4)
+#define MAX_NODE_EVENTS (MAX_NAMED + 4) /* mem and l3 have two events each */
+
+#define DEFAULT_OVERHEAD 0.02
 
 enum group {
 	GROUP_MEM,
@@ -32,6 +33,8 @@ struct wish {
 	} named[MAX_NAMED];   /* from -e */
 	size_t count;
 	uint64_t interval; /* of the timeline; 0 to have it chosen */
+	double overhead;   /* the share of the time that recording may take; 1 for no limit */
+	bool traps;	   /* functions are counted, which takes a part of that */
 };
 
 struct choice {
@@ -39,18 +42,20 @@ struct choice {
 };
 
 struct choice_event {
-	const char *name, *quantity, *scope, *unit, *enabled, *running, *unconfirmed, *estimate;
-	unsigned weight;
+	const char *name, *quantity, *scope, *unit, *unconfirmed, *estimate;
 };
 
 struct choice choice_new(void);
 void choice_free(struct choice *choice);
 
-void choice_add(struct choice *choice, const struct choice_event *event);
+/* Returns the event as @choice now has it. */
+json_t *choice_add(struct choice *choice, const struct choice_event *event);
 void choice_leave_out(struct choice *choice, const char *name, const char *reason);
 
-/* The value for PAPI_EVENTS, for the caller to free. */
-char *choice_papi_events(const struct choice *choice);
+/* Whether @event's member @key is @text. */
+bool choice_event_is(const json_t *event, const char *key, const char *text);
+
+bool choice_has_quantity(const struct choice *choice, const char *quantity);
 
 /* Says in one line what was left out and why, if anything was. */
 void choice_tell(const struct choice *choice);

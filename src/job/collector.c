@@ -155,7 +155,7 @@ static bool choose_with_service(struct source *source, const struct wish *wish)
 {
 	open_source(source, "service");
 	zen_access_survey(source->machine);
-	if (uncore_choose(&source->choice, wish, source->machine, false))
+	if (uncore_choose(&source->choice, wish, source->machine))
 		return true;
 	choice_free(&source->choice);
 	zen_machine_close(source->machine);
@@ -185,7 +185,7 @@ static void choose_without_service(struct source *source, const struct wish *wis
 	/* Not before, or the server's first check of the controllers would cost the set a time
 	 * slice. */
 	zen_access_survey(source->machine);
-	uncore_choose(&source->choice, wish, source->machine, !serving);
+	uncore_choose(&source->choice, wish, source->machine);
 }
 
 static void set_up(struct collector *collector, const char *address,
@@ -197,12 +197,12 @@ static void set_up(struct collector *collector, const char *address,
 
 	if (try_service(&why) || !choose_with_service(&source, wish))
 		choose_without_service(&source, wish, address, &why);
-	timeline_start(&collector->timeline, directory, &source.choice, source.machine,
-		       wish->interval);
+	timeline_start(&collector->timeline, directory, &source.choice, source.machine, wish);
 	/* clang-format off */
-	greeting = or_die(json_pack("{ss ss? so so}",
-		"route", json_array_size(source.choice.events) ? source.route : "none",
+	greeting = or_die(json_pack("{ss ss? ss so so}",
+		"route", collector->timeline.node.nr_events ? source.route : "none",
 		"service", strcmp(source.route, "run") == 0 ? source.socket : NULL,
+		"table", regions_address(collector->timeline.regions),
 		"events", source.choice.events,
 		"left_out", source.choice.left_out));
 	/* clang-format on */
@@ -254,6 +254,8 @@ static void watch(struct collector *collector, bool told, bool wanted)
 		timeline_sample(timeline, STOPPED);
 	else
 		timeline_sample(timeline, collector->stopped && !told ? RAN_THEN_STOPPED : RAN);
+	if (collector->stopped != was_stopped)
+		regions_set_stopped(timeline->regions, collector->stopped);
 }
 
 /* Returns the connection of the last rank. */
@@ -271,6 +273,8 @@ static int follow_ranks(struct collector *collector)
 			admit(collector);
 		else if (fd >= 0)
 			left = !roster_hear(&collector->roster, fd);
+		if (left)
+			regions_rank_ended(collector->timeline.regions);
 		watch(collector, fd >= 0 && !left, left && !collector->roster.nr_ranks);
 		if (left && !collector->roster.nr_ranks)
 			return fd;

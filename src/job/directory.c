@@ -228,14 +228,13 @@ static enum owner enter(struct directory *directory, const char *name,
 	return owner;
 }
 
-static void settle_in(struct directory *directory, const char *name, int rank)
+static void settle_in(struct directory *directory, const char *name)
 {
 	directory->launch = json_string_value(json_object_get(directory->run, "launch"));
 	directory->name = text_new("%s", name);
 	directory->path = realpath(name, NULL);
 	if (!directory->path)
 		directory->path = text_new("%s", name);
-	directory->rank_path = text_new("%s/ranks/%d", directory->path, rank);
 }
 
 static enum owner enter_chosen(struct directory *directory, char name[PATH_MAX],
@@ -289,7 +288,7 @@ enum zen_status directory_join(struct directory *directory, const char *pattern,
 		owner = enter_next(directory, name, arrival);
 	}
 	if (owner == OURS) {
-		settle_in(directory, name, arrival->launch.rank);
+		settle_in(directory, name);
 		return ZEN_OK;
 	}
 	if (owner == UNUSABLE)
@@ -312,7 +311,6 @@ void directory_free(struct directory *directory)
 	json_decref(directory->run);
 	free(directory->name);
 	free(directory->path);
-	free(directory->rank_path);
 }
 
 bool directory_create_rank(const struct directory *directory, int rank, struct journal *journal)

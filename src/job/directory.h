@@ -28,7 +28,6 @@ struct directory {
 	int fd;
 	char *name;	    /* as the user would write it */
 	char *path;	    /* absolute, since the program may change directory */
-	char *rank_path;    /* the same */
 	json_t *run;	    /* what run.json holds */
 	const char *launch; /* its name for the launch, which every file carries */
 	bool first;	    /* this rank began the run, and so speaks for it */

@@ -17,11 +17,9 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "util/util.h"
-#include "util/node.h"
 #include "job/collector.h"
 #include "job/roster.h"
 #include "job/stamp.h"
-#include "job/uncore.h"
 
 #define PATIENCE_S 60 /* a collector may wait for a hung service, and for a slow file system */
 #define PAUSE_NS (2 * NS_PER_MS)
@@ -93,15 +91,16 @@ static int take_greeting(struct join *join, struct choice *choice)
 	static char packet[GREETING_MAX];
 	ssize_t length = receive(join->collector, packet, sizeof(packet));
 	json_t *greeting, *events, *left_out, *service;
-	const char *route;
+	const char *route, *table;
 	int error = EPROTO;
 
 	if (length <= 0)
 		return !length ? ECONNRESET : errno == EAGAIN ? ETIMEDOUT : errno;
 	greeting = json_loadb(packet, (size_t)length, 0, NULL);
-	if (!json_unpack(greeting, "{ss so so so}", "route", &route, "service", &service, "events",
-			 &events, "left_out", &left_out)) {
+	if (!json_unpack(greeting, "{ss ss so so so}", "route", &route, "table", &table, "service",
+			 &service, "events", &events, "left_out", &left_out)) {
 		snprintf(join->route, sizeof(join->route), "%s", route);
+		snprintf(join->table, sizeof(join->table), "%s", table);
 		json_array_extend(choice->events, events);
 		json_array_extend(choice->left_out, left_out);
 		if (json_is_string(service))
@@ -112,20 +111,14 @@ static int take_greeting(struct join *join, struct choice *choice)
 	return error;
 }
 
-static void go_alone(struct join *join, struct choice *choice, const struct wish *wish, int error)
+static void go_alone(struct join *join, struct choice *choice, int error)
 {
-	struct zen_machine *machine = node_open(NULL);
 	char reason[128];
 
-	snprintf(reason, sizeof(reason), "the process that records it cannot be reached: %s",
+	snprintf(reason, sizeof(reason), "the process that records them cannot be reached: %s",
 		 strerror(error));
-	choice_leave_out(choice, "the timeline", reason);
-	if (machine) {
-		uncore_choose(choice, wish, machine, true);
-		zen_machine_close(machine);
-	}
-	snprintf(join->route, sizeof(join->route), "%s",
-		 json_array_size(choice->events) ? "direct" : "none");
+	choice_leave_out(choice, "the timeline and the regions", reason);
+	snprintf(join->route, sizeof(join->route), "none");
 }
 
 void join_collector(struct join *join, struct choice *choice, const struct directory *directory,
@@ -164,7 +157,7 @@ void join_collector(struct join *join, struct choice *choice, const struct direc
 			break;
 		sleep_for(PAUSE_NS);
 	}
-	go_alone(join, choice, wish, error);
+	go_alone(join, choice, error);
 }
 
 void join_tell(const struct join *join, pid_t command, bool stopped)

@@ -3,18 +3,20 @@
 #ifndef ZEN_JOB_JOIN_H
 #define ZEN_JOB_JOIN_H
 
+#include "recorder/table.h"
 #include "job/choice.h"
 #include "job/directory.h"
 
 struct join {
 	int collector; /* the connection, or -1 */
 	char route[16];
+	char table[TABLE_ADDRESS_MAX]; /* for preload_prepare() */
 };
 
 /*
  * Returns when the timeline runs, with the node's events in @choice and the way to its counters in
  * this process's environment. Call it before this process has threads or counters. With no
- * collector to be had, it chooses events with :once, and says in @choice that there is no timeline.
+ * collector to be had, it says in @choice that nothing is counted.
  */
 void join_collector(struct join *join, struct choice *choice, const struct directory *directory,
 		    const struct wish *wish);

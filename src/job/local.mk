@@ -18,18 +18,36 @@ tool_sources += \
 	src/job/journal.h \
 	src/job/launch.c \
 	src/job/launch.h \
-	src/job/libpapi.c \
-	src/job/libpapi.h \
 	src/job/meter.c \
 	src/job/meter.h \
 	src/job/node_set.c \
 	src/job/node_set.h \
+	src/job/other_events.c \
+	src/job/other_events.h \
 	src/job/pace.c \
 	src/job/pace.h \
+	src/job/papi_names.c \
+	src/job/papi_names.h \
+	src/job/preload.c \
+	src/job/preload.h \
 	src/job/proc.c \
 	src/job/proc.h \
 	src/job/rank.c \
 	src/job/rank.h \
+	src/job/region_file.c \
+	src/job/region_file.h \
+	src/job/region_groups.c \
+	src/job/region_groups.h \
+	src/job/region_load.c \
+	src/job/region_load.h \
+	src/job/region_sums.c \
+	src/job/region_sums.h \
+	src/job/region_threads.c \
+	src/job/region_threads.h \
+	src/job/region_visits.c \
+	src/job/region_visits.h \
+	src/job/regions.c \
+	src/job/regions.h \
 	src/job/roster.c \
 	src/job/roster.h \
 	src/job/stamp.c \
@@ -42,6 +60,15 @@ tool_sources += \
 	src/job/uncore.h \
 	src/job/witness.c \
 	src/job/witness.h
+
+# Only the files that ask PAPI about names need its headers, which are there once it is configured.
+libdir_from_bindir := $(shell realpath -ms --relative-to='$(bindir)' '$(libdir)')
+job_cppflags = -DLIBDIR_FROM_BINDIR='"$(libdir_from_bindir)"' $(papi_names_cppflags)
+papi_names_objects = src/job/papi_amd_uncore-other_events.$(OBJEXT) \
+	src/job/papi_amd_uncore-papi_names.$(OBJEXT)
+$(papi_names_objects): $(PAPI_CONFIGURED)
+$(papi_names_objects): private papi_names_cppflags = $(PAPI_CPPFLAGS) $(PFM_CPPFLAGS)
+LINT_CPPFLAGS += $(job_cppflags)
 
 if BUILD_TOOL
 benchmarks += bench/timeline

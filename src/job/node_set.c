@@ -91,11 +91,8 @@ void node_set_start(struct node_set *node, struct choice *choice, const struct z
 		json_t *event = json_array_get(choice->events, i);
 		struct zen_request request;
 
-		if (!*text_of(event, "scope") ||
-		    lookup(&request, machine, text_of(event, "name"), &err))
-			continue;
-		request.once = false;
-		if (add(node, &request, node->nr_values))
+		if (!lookup(&request, machine, text_of(event, "name"), &err) &&
+		    add(node, &request, node->nr_values))
 			json_array_append(node->events, event);
 	}
 	node->nr_events = node->nr_values;

@@ -16,10 +16,9 @@
 #include "aliases/lookup.h"
 #include "job/child.h"
 #include "job/join.h"
-#include "job/libpapi.h"
+#include "job/preload.h"
 #include "job/proc.h"
 #include "job/stamp.h"
-#include "job/threads.h"
 
 /* Each look at the command comes twice as late as the one before, so that they cost nothing. */
 #define FIRST_LOOK_NS (20 * NS_PER_MS)
@@ -32,11 +31,9 @@ struct rank {
 	struct directory directory;
 	struct join join;
 	struct choice choice;
-	struct threads threads;
+	struct preload preload;
 	struct journal journal;
 	struct child child;
-	struct libpapi libpapi;
-	long long main_cpu_ns; /* 0 if it is not known */
 	json_t *warnings;
 	uint64_t began;
 	int threads_seen;
@@ -52,49 +49,31 @@ static int check_file(const char *path)
 	return S_ISREG(st.st_mode) ? 0 : EACCES;
 }
 
-/* Searches as execvp() does, and returns the errno that it would give. */
-static int check_program(const char *program)
+/* Searches as execvp() does, and returns the errno that it would give. @found may stay empty. */
+static int find_program(char found[PATH_MAX], const char *program)
 {
 	const char *path = getenv("PATH");
-	char candidate[PATH_MAX];
 	int result = ENOENT;
 
-	if (strchr(program, '/') || !*program)
+	*found = '\0';
+	if (strchr(program, '/') || !*program) {
+		snprintf(found, PATH_MAX, "%s", program);
 		return check_file(program);
+	}
 	if (!path)
 		return 0;
 	for (size_t length;; path += length + 1) {
 		int error;
 
 		length = strcspn(path, ":");
-		snprintf(candidate, sizeof(candidate), "%.*s%s%s", (int)length, path,
-			 length ? "/" : "", program);
-		error = check_file(candidate);
+		snprintf(found, PATH_MAX, "%.*s%s%s", (int)length, path, length ? "/" : "",
+			 program);
+		error = check_file(found);
 		if (!error || error == EACCES)
 			result = error;
 		if (!error || !path[length])
 			return result;
 	}
-}
-
-/*
- * Each rank has a directory of its own, because PAPI_hl renames the output that it finds there,
- * and appends to a file of the same rank.
- */
-static void set_variables(struct rank *rank)
-{
-	const char *before = getenv("PAPI_EVENTS");
-	char *events = choice_papi_events(&rank->choice);
-
-	if (before && *before && strcmp(before, events) != 0)
-		choice_leave_out(&rank->choice, "PAPI_EVENTS",
-				 "run sets that; give its events to -e");
-	setenv("PAPI_EVENTS", events, 1);
-	setenv("PAPI_OUTPUT_DIRECTORY", rank->directory.rank_path, 1);
-
-	/* For :once. Another run is another job, even with no launcher to say so. */
-	setenv(JOB_VARIABLE, rank->directory.path, 0);
-	free(events);
 }
 
 static void tell_translations(const struct wish *wish, const struct zen_machine *machine)
@@ -158,46 +137,15 @@ static void record_end(struct rank *rank)
 	const struct rusage *usage = &rank->child.usage;
 
 	/* clang-format off */
-	journal_add(&rank->journal, json_pack("{ss sI sI sI so sO si sI so so sb so}",
+	journal_add(&rank->journal, json_pack("{ss sI sI so sO si sI}",
 		"type", "end",
-		"unix_ns", (json_int_t)stamp_unix_ns(),
 		"elapsed_ns", (json_int_t)(zen_now() - rank->began),
 		"stopped_ns", (json_int_t)rank->child.stopped_ns,
 		"threads_seen", journal_count(rank->threads_seen),
 		"warnings", rank->warnings,
 		"status", rank->child.status,
-		"cpu_ns", ns_of(usage->ru_utime) + ns_of(usage->ru_stime),
-		"main_cpu_ns", rank->main_cpu_ns ? json_integer(rank->main_cpu_ns) : json_null(),
-		"process", threads_close(&rank->threads),
-		"foreign_libpapi", rank->libpapi.foreign,
-		"libpapi", journal_text(*rank->libpapi.path ? rank->libpapi.path : NULL)));
+		"cpu_ns", ns_of(usage->ru_utime) + ns_of(usage->ru_stime)));
 	/* clang-format on */
-}
-
-static void note_main_thread(pid_t pid, void *arg)
-{
-	const struct zen_sysfs here = { 0 };
-	struct zen_error ignored;
-	struct rank *rank = arg;
-	char text[64];
-
-	if (!zen_sysfs_text(&here, text, sizeof(text), &ignored, "proc/%d/task/%d/schedstat", pid,
-			    pid))
-		rank->main_cpu_ns = strtoll(text, NULL, 10);
-}
-
-static void warn_of_libpapi(const struct rank *rank)
-{
-	if (!rank->libpapi.foreign || !rank->directory.first)
-		return;
-	if (*rank->libpapi.path)
-		pr_err("the program uses %.500s, which lacks amd_l3 and amd_df, so its "
-		       "regions get no node-wide counts; load ours with LD_LIBRARY_PATH or "
-		       "LD_PRELOAD, or link with it",
-		       rank->libpapi.path);
-	else
-		pr_err("the program's regions have none of our events, so it seems to use "
-		       "another libpapi; link with ours, or set PAPI_HL_VERBOSE=1 for more");
 }
 
 static void count_threads(struct rank *rank)
@@ -230,40 +178,28 @@ static void warn_of_work_left(struct rank *rank)
 
 static void follow(struct rank *rank)
 {
-	bool looking = strcmp(rank->join.route, "none") != 0;
 	uint64_t wait = FIRST_LOOK_NS;
 
 	while (child_wait_until(&rank->child, zen_now() + wait)) {
 		count_threads(rank);
-		if (looking && libpapi_look(&rank->libpapi, rank->child.pid)) {
-			warn_of_libpapi(rank);
-			looking = false;
-		}
 		if (wait < QUIET_NS)
 			wait *= 2;
-	}
-	if (looking) {
-		libpapi_judge_output(&rank->libpapi, rank->directory.rank_path);
-		warn_of_libpapi(rank);
 	}
 }
 
 /* Returns whether everything was written. */
-static bool record(struct rank *rank, char **command, const struct zen_machine *machine)
+static bool record(struct rank *rank, char **command)
 {
 	bool whole, adopts = child_adopt_orphans();
 
 	record_start(rank);
 	child_prepare(&rank->child, command, NULL);
-	rank->child.before_reaping = note_main_thread;
 	rank->child.adopts = adopts;
 	rank->child.on_stop = tell_stop;
 	rank->child.arg = rank;
 	join_tell(&rank->join, rank->child.pid, false);
 	if (!rank->child.ended)
-		threads_open(&rank->threads, machine, rank->child.pid);
-	else
-		rank->threads = (struct threads){ 0 };
+		preload_watch(&rank->preload, rank->child.pid);
 	if (child_start(&rank->child))
 		follow(rank);
 	warn_of_work_left(rank);
@@ -277,7 +213,7 @@ static bool record(struct rank *rank, char **command, const struct zen_machine *
 	return join_leave(&rank->join, &rank->directory) && whole;
 }
 
-/* -g, -e and -I, in one spelling. */
+/* The options that a node's ranks share, in one spelling. */
 static void describe_options(char *text, size_t size, const struct wish *wish)
 {
 	const char *separator = " ";
@@ -296,6 +232,8 @@ static void describe_options(char *text, size_t size, const struct wish *wish)
 	if (wish->interval)
 		zen_append(text, size, " -I %llu",
 			   (unsigned long long)(wish->interval / NS_PER_MS));
+	if (wish->overhead != DEFAULT_OVERHEAD)
+		zen_append(text, size, " --overhead %g", 100 * wish->overhead);
 }
 
 static void compare_options(struct rank *rank)
@@ -318,10 +256,10 @@ static void compare_options(struct rank *rank)
 int rank_run(char **command, const char *name, const struct wish *wish,
 	     const struct zen_machine *machine)
 {
-	char options[2048];
+	char options[2048], program[PATH_MAX];
 	struct rank rank = { .arrival = { .command = command, .options = options } };
 	struct zen_error err;
-	int status, error = check_program(command[0]);
+	int status, error = find_program(program, command[0]);
 	bool whole;
 
 	/* Or a slip of the finger would leave a run that blocks the directory. */
@@ -342,15 +280,18 @@ int rank_run(char **command, const char *name, const struct wish *wish,
 	rank.warnings = or_die(json_array());
 	join_collector(&rank.join, &rank.choice, &rank.directory, wish);
 	compare_options(&rank);
-	threads_choose(&rank.threads, &rank.choice, wish, machine);
-	set_variables(&rank);
+	preload_prepare(&rank.preload, RECORDER_LIBRARY, rank.join.table, rank.arrival.launch.rank,
+			program, &rank.choice);
+
+	/* For :once in the program's own event sets. Another run is another job. */
+	setenv(JOB_VARIABLE, rank.directory.path, 0);
 	if (rank.directory.first) {
 		tell_translations(wish, machine);
 		announce(&rank, command[0], name && strcmp(name, rank.directory.name) == 0);
 	}
 
 	directory_create_rank(&rank.directory, rank.arrival.launch.rank, &rank.journal);
-	whole = record(&rank, command, machine);
+	whole = record(&rank, command);
 	json_decref(rank.warnings);
 	choice_free(&rank.choice);
 	directory_free(&rank.directory);

@@ -1,27 +1,46 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The groups own and flops: in the regions of a rank's threads, and over its whole process. */
+/* Chooses what each thread counts: the groups own and flops, and PAPI's events from -e. */
 #ifndef ZEN_JOB_THREADS_H
 #define ZEN_JOB_THREADS_H
 
-#include "counting/own_counter.h"
 #include "job/choice.h"
+#include "recorder/table.h"
 
-#define THREAD_QUANTITIES 3
+#define MAX_THREAD_COUNTS (MAX_NAMED + 3)
 
-struct threads {
-	/* For the whole process; NULL for one that is not counted. */
-	const struct zen_own_formula *formula[THREAD_QUANTITIES];
-	struct zen_own_counter counter[THREAD_QUANTITIES];
+/* A figure as a weighted sum of perf events. */
+struct thread_formula {
+	unsigned nr_events;
+	struct thread_event events[MAX_THREAD_EVENTS];
+	double weights[MAX_THREAD_EVENTS];
 };
 
-/* Adds to @choice, which has the node's events, the rest of @wish. */
-void threads_choose(struct threads *threads, struct choice *choice, const struct wish *wish,
+struct thread_plan {
+	/* One perf group. It has no event if threads may open none. */
+	unsigned nr_events;
+	struct thread_event events[MAX_THREAD_EVENTS];
+	unsigned free_counters;
+
+	/* The figures, with a weight for each of those events. */
+	unsigned nr_counts;
+	double weights[MAX_THREAD_COUNTS][MAX_THREAD_EVENTS];
+	json_t *described;	 /* an array of events, as in a choice */
+	const double *own_reads; /* its weights, or NULL */
+};
+
+/* Starts a plan with no figure. */
+void threads_begin(struct thread_plan *plan, const struct zen_machine *machine);
+
+/* Adds a figure to the plan and to @choice, unless it cannot be counted beside those before it. */
+enum zen_status threads_add(struct thread_plan *plan, struct choice *choice,
+			    const struct choice_event *about, const struct thread_formula *formula,
+			    struct zen_error *err);
+
+/* Adds the groups own and flops, as far as they are wished for and fit, and ends the plan. */
+void threads_finish(struct thread_plan *plan, struct choice *choice, const struct wish *wish,
 		    const struct zen_machine *machine);
 
-/* Counts process @child, and its descendants, from its next exec. */
-void threads_open(struct threads *threads, const struct zen_machine *machine, pid_t child);
-
-/* Ends that, and returns the totals as an array. */
-json_t *threads_close(struct threads *threads);
+/* The figure that @weights give for @terms, which are as in the table. */
+double threads_figure(const struct thread_plan *plan, const double *weights, const double *terms);
 
 #endif

@@ -45,13 +45,15 @@ static json_t *describe_numa(const struct zen_topology *topology)
 }
 
 void timeline_start(struct timeline *timeline, const struct directory *directory,
-		    struct choice *choice, const struct zen_machine *machine, uint64_t interval)
+		    struct choice *choice, const struct zen_machine *machine,
+		    const struct wish *wish)
 {
-	*timeline = (struct timeline){ .pace = pace_new(interval), .totals_at = TOTALS_NS };
+	*timeline = (struct timeline){ .pace = pace_new(wish->interval), .totals_at = TOTALS_NS };
 	if (!directory_create_timeline(directory, timeline->stem, &timeline->journal))
 		choice_leave_out(choice, "the timeline", strerror(timeline->journal.error));
 	node_set_start(&timeline->node, choice, machine);
 	timeline->began = zen_now();
+	timeline->regions = regions_start(&timeline->node, choice, wish, directory, timeline->stem);
 	timeline->due = timeline->began + timeline->pace.interval;
 	/* clang-format off */
 	journal_add(&timeline->journal, journal_extend(
@@ -126,9 +128,9 @@ void timeline_sample(struct timeline *timeline, enum activity activity)
 	bool stopped = activity == STOPPED || activity == STOPPED_UNSEEN;
 	struct zen_value interval[MAX_NODE_EVENTS];
 	struct node_set *node = &timeline->node;
+	json_t *regions =
+		regions_sample(timeline->regions, node->values, activity == RAN_THEN_STOPPED);
 
-	if (node->set)
-		zen_set_read_values(node->set, node->values);
 	timeline->elapsed_ns += length;
 	timeline->stopped_ns += stopped ? length : 0;
 	for (size_t i = 0; i < node->nr_events; i++) {
@@ -138,14 +140,16 @@ void timeline_sample(struct timeline *timeline, enum activity activity)
 	}
 	if (timeline->journal.size < PACE_MOST_BYTES) {
 		/* clang-format off */
-		journal_add(&timeline->journal, json_pack("{ss sI sI so* so}",
+		journal_add(&timeline->journal, json_pack("{ss sI sI so* so sO*}",
 			"type", "sample",
 			"elapsed_ns", (json_int_t)timeline->elapsed_ns,
 			"interval_ns", (json_int_t)length,
 			"stopped_ns", stopped ? json_integer((json_int_t)length) : NULL,
-			"values", list_values(timeline, interval)));
+			"values", list_values(timeline, interval),
+			"regions", regions));
 		/* clang-format on */
 	}
+	json_decref(regions);
 	if (timeline->elapsed_ns >= timeline->totals_at)
 		add_totals(timeline, "total");
 	set_due(timeline);
@@ -153,7 +157,11 @@ void timeline_sample(struct timeline *timeline, enum activity activity)
 
 int timeline_end(struct timeline *timeline)
 {
+	int regions_error, error;
+
 	add_totals(timeline, "end");
+	error = journal_close(&timeline->journal);
+	regions_error = regions_end(timeline->regions);
 	node_set_free(&timeline->node);
-	return journal_close(&timeline->journal);
+	return error ? error : regions_error;
 }

@@ -6,6 +6,7 @@
 #include "job/directory.h"
 #include "job/node_set.h"
 #include "job/pace.h"
+#include "job/regions.h"
 
 /* What the job did in a sample's time. */
 enum activity {
@@ -19,6 +20,7 @@ struct timeline {
 	struct journal journal;
 	char stem[STEM_MAX]; /* its path in the directory, with no ".jsonl" */
 	struct node_set node;
+	struct regions *regions; /* they read the node's set */
 	struct pace pace;
 	uint64_t began;
 	uint64_t due;	 /* the next sample, by zen_now() */
@@ -31,11 +33,12 @@ struct timeline {
 };
 
 /*
- * Starts to count @choice's node-wide events, and adds to what it left out if that fails. With an
- * @interval of 0, the samples thin out where they are costly, and as the run grows long.
+ * Starts to count @choice's node-wide events, and the regions, which add to @choice. With no
+ * interval in @wish, the samples thin out where they are costly, and as the run grows long.
  */
 void timeline_start(struct timeline *timeline, const struct directory *directory,
-		    struct choice *choice, const struct zen_machine *machine, uint64_t interval);
+		    struct choice *choice, const struct zen_machine *machine,
+		    const struct wish *wish);
 
 /* Takes a sample, whether or not one is due. */
 void timeline_sample(struct timeline *timeline, enum activity activity);

@@ -14,7 +14,6 @@
 #include "aliases/lookup.h"
 
 #define ONCE ":once"
-#define LONGEST_SUFFIX ONCE ":time=enabled"
 
 /* With more groups than this on a PMU, its values are mostly estimated. */
 #define MOST_TURNS (100 / ZEN_LOW_SHARE_PERCENT)
@@ -53,7 +52,6 @@ struct picker {
 	const struct zen_machine *machine;
 	struct zen_request request[MAX_NODE_EVENTS]; /* with no :once */
 	const char *field[MAX_NODE_EVENTS];
-	bool once[MAX_NODE_EVENTS];
 	size_t count, offered;
 	bool unlent; /* this process had to open the counters of one that is taken */
 };
@@ -70,9 +68,6 @@ enum zen_status uncore_check_name(const char *name, const struct zen_machine *ma
 		return ZEN_OK;
 	if (request.measure != ZEN_MEASURE_COUNT)
 		return zen_fail(err, ZEN_EQUALIFIER, "leave out :time, which run adds itself");
-	if (strlen(request.name) + strlen(LONGEST_SUFFIX) >= ZEN_NAME_MAX)
-		return zen_fail(err, ZEN_EQUALIFIER,
-				"PAPI has no room for " LONGEST_SUFFIX " after it");
 	return ZEN_OK;
 }
 
@@ -85,10 +80,14 @@ static enum zen_status offer(struct picker *picker, const char *name, const char
 
 	if (lookup(request, picker->machine, name, err))
 		return err->status;
+	if (zen_request_follows_caller(request))
+		return zen_fail(
+			err, ZEN_EQUALIFIER,
+			"run counts once for all of a node's threads, and divides that among "
+			"them; leave out the local scope, or give its number");
 	once = strstr(request->name, ONCE);
 	if (once)
 		memmove(once, once + strlen(ONCE), strlen(once + strlen(ONCE)) + 1);
-	picker->once[index] = request->once;
 	picker->field[index] = field;
 	request->once = false;
 	picker->offered++;
@@ -140,7 +139,7 @@ static bool gets_a_turn(struct zen_set *set, size_t count)
 	return false;
 }
 
-/* PAPI_hl gives up on every event, and writes nothing, if one set does not start. */
+/* The node's events are one set, so one that does not start would cost them all. */
 static enum zen_status take_offer(struct picker *picker, struct zen_error *err)
 {
 	const struct zen_request *request[MAX_NODE_EVENTS];
@@ -241,35 +240,28 @@ static enum zen_status pick_named(struct picker *picker, const char *name, const
 }
 
 static void add_event(struct choice *choice, const struct zen_request *request, const char *field,
-		      const struct zen_machine *machine, bool once)
+		      const struct zen_machine *machine)
 {
-	char name[FULL_NAME_MAX], enabled[FULL_NAME_MAX + 16], running[FULL_NAME_MAX + 16];
+	char name[FULL_NAME_MAX];
 	const char *why[ZEN_MAX_UNCONFIRMED];
 	size_t reasons = zen_request_unconfirmed(request, machine, why);
 	char unconfirmed[2048] = "";
 	const struct choice_event event = {
 		.name = name,
 		.quantity = field,
-		.weight = 1,
-		.scope = zen_request_follows_caller(request) ? NULL : "node",
+		.scope = "node",
 		.unit = zen_request_unit(request),
-		.enabled = enabled,
-		.running = running,
 		.unconfirmed = reasons ? unconfirmed : NULL,
 	};
 
 	full_name(name, request->event.component, request->name);
-	if (once)
-		zen_append(name, sizeof(name), ONCE);
-	snprintf(enabled, sizeof(enabled), "%s:time=enabled", name);
-	snprintf(running, sizeof(running), "%s:time=running", name);
 	for (size_t i = 0; i < reasons; i++)
 		zen_append(unconfirmed, sizeof(unconfirmed), "%s%s", i ? " " : "", why[i]);
 	choice_add(choice, &event);
 }
 
 bool uncore_choose(struct choice *choice, const struct wish *wish,
-		   const struct zen_machine *machine, bool once)
+		   const struct zen_machine *machine)
 {
 	struct picker picker = { .machine = machine };
 	struct zen_error err;
@@ -282,7 +274,6 @@ bool uncore_choose(struct choice *choice, const struct wish *wish,
 	if (wish->group[GROUP_L3] && pick_usual(&picker, ACCESSES, MISSES, MOST_TURNS, &err))
 		choice_leave_out(choice, group_names[GROUP_L3], err.text);
 	for (size_t i = 0; i < picker.count; i++)
-		add_event(choice, &picker.request[i], picker.field[i], machine,
-			  once || picker.once[i]);
+		add_event(choice, &picker.request[i], picker.field[i], machine);
 	return !picker.unlent;
 }

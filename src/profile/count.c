@@ -11,7 +11,7 @@ static const struct {
 	const char *text;
 } reasons[] = {
 	{ REASON_LOST, ZEN_FLAG_MISSING,
-	  "A rank's record is missing or damaged, so the sums that need it are unknown." },
+	  "A rank's or a node's record is missing or damaged, so the sums that need it are unknown." },
 	{ REASON_NO_TIMELINE, ZEN_FLAG_MISSING,
 	  "A node's timeline is missing or damaged, so its traffic over the whole run is unknown." },
 	{ REASON_BAD_LINE, ZEN_FLAG_MISSING,
@@ -48,7 +48,8 @@ static const struct {
 	  "figures are of the longest." },
 	{ REASON_SOME_THREADS, ZEN_FLAG_SOME_THREADS,
 	  "Threads that were not counted in this region worked, or may have. Their flops and own "
-	  "reads are missing, so flops a byte is unknown. `papi_amd_uncore run` counts every thread." },
+	  "reads are missing, so flops a byte is unknown. `papi_amd_uncore run` counts every thread "
+	  "that loads its library." },
 	{ REASON_REGIONS_ONLY, ZEN_FLAG_NOT_COUNTED,
 	  "The threads' counters were busy with the regions, so flops and own reads over the whole "
 	  "run are unknown." },
@@ -91,6 +92,9 @@ static const struct {
 	{ REASON_PART_EXCEEDS, ZEN_FLAG_CUT,
 	  "A region counted more than the whole run did, as when work is left in the background. So "
 	  "that count of the whole run is unknown." },
+	{ REASON_UNCOUNTED_CALLS, ZEN_FLAG_ESTIMATED,
+	  "Threads did not read their own counters at every begin and end, so those counts are "
+	  "estimated from the calls at which they did. `run --overhead` allows more reads." },
 };
 /* clang-format on */
 

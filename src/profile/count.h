@@ -39,9 +39,10 @@ enum reason {
 	REASON_SEVERAL_RUNS = 1 << 27,
 	REASON_OTHER_NODES = 1 << 28,
 	REASON_PART_EXCEEDS = 1 << 29,
+	REASON_UNCOUNTED_CALLS = 1 << 30,
 };
 
-#define NR_REASONS 30
+#define NR_REASONS 31
 
 struct count {
 	long double value; /* exact below 2^64, and no sum overflows */

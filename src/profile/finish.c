@@ -58,7 +58,8 @@ static void gather_reasons(const struct profile *profile, struct row *row)
 
 		if (!profile->events[i].counted)
 			continue;
-		if (has_all && !count->counted)
+		if (has_all && !count->counted &&
+		    !(row->kind == ROW_REGION && profile->events[i].total_only))
 			row->reasons |= REASON_NOT_EVERYWHERE;
 		per_thread |= count->counted && profile->events[i].per_thread;
 		row->reasons |= count->reasons;

@@ -507,7 +507,7 @@ void hl_import_derive(const struct profile *profile, struct row *row)
 	if (own > FAR_MORE_OWN * node && own - node > FAR_BYTES && !profile->events[event].scope &&
 	    !(row->reasons & REASON_CUT))
 		row->reasons |= REASON_OWN_EXCEEDS;
-	if (row->kind == ROW_NODE)
+	if (row->kind == ROW_NODE || (row->kind == ROW_JOB && !isnan(row->self_ns)))
 		return;
 
 	for (const struct row *child = row->first_child; child; child = child->sibling)

@@ -19,7 +19,7 @@
 #define SPACE " \t\r\n"
 
 /* Returns NULL unless @path is a regular file. */
-static FILE *open_file(const char *path, size_t *size, struct zen_error *err)
+FILE *input_open(const char *path, size_t *size, struct zen_error *err)
 {
 	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); /* a pipe must not hold us up */
 	struct stat status;
@@ -46,7 +46,7 @@ static const char *past_byte_order_mark(const char *text)
 bool input_read(struct input *input, const char *path, size_t limit, struct zen_error *err)
 {
 	size_t size;
-	FILE *stream = open_file(path, &size, err);
+	FILE *stream = input_open(path, &size, err);
 	bool fine = stream && size <= limit;
 
 	if (fine) {
@@ -111,7 +111,7 @@ long input_lines(struct profile *profile, const char *path,
 	long number = 0, malformed = 0, first = 0;
 	struct zen_error err;
 	size_t size, room = 0;
-	FILE *stream = open_file(path, &size, &err);
+	FILE *stream = input_open(path, &size, &err);
 	char *line = NULL;
 	ssize_t length;
 

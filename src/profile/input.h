@@ -17,6 +17,9 @@ struct input {
 	const char *text, *end; /* after any byte-order mark; *end is 0 */
 };
 
+/* Opens a regular file, and gives its @size; or returns NULL. */
+FILE *input_open(const char *path, size_t *size, struct zen_error *err);
+
 /* Reads a regular file of at most @limit bytes. The caller frees @input->buffer. */
 bool input_read(struct input *input, const char *path, size_t limit, struct zen_error *err);
 

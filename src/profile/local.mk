@@ -29,6 +29,8 @@ tool_sources += \
 	src/profile/peak_file.h \
 	src/profile/profile.c \
 	src/profile/profile.h \
+	src/profile/regions.c \
+	src/profile/regions.h \
 	src/profile/run_directory.c \
 	src/profile/run_directory.h \
 	src/profile/run_node.c \

@@ -41,6 +41,7 @@ struct event {
 	const char *source; /* stat: the kind of PMU; NULL if it is not counted */
 	bool per_thread;    /* each thread counts its own; otherwise it is node-wide */
 	bool counted;	    /* in some row */
+	bool total_only;    /* no region has it */
 	char *scope;	    /* such as "socket=0", if it is not the whole node */
 	bool fixed;	    /* that scope takes no account of where the job ran */
 	char *unconfirmed;  /* why nobody can say what it counts here: a line for each reason */

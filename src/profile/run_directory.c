@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "counting/cause.h"
 #include "profile/hl_directory.h"
+#include "profile/regions.h"
 #include "profile/run_node.h"
 #include "util/util.h"
 
@@ -274,13 +275,29 @@ static void move_intervals(struct run *run)
 	json_decref(numbers);
 }
 
+static void add_up_nodes(struct run *run)
+{
+	bool all_placed = !run->stray_rank && !run->stray_timeline;
+	struct regions_reader regions;
+
+	regions_open(&regions, run->profile, &run->timeline_paths, &run->launch);
+	for (struct run_node *node = run->nodes.nodes; node < run->nodes.nodes + run->nodes.count;
+	     node++) {
+		run_node_add_up(run->profile, node, &regions, run->stray_rank);
+		all_placed &= !(node->row->reasons & REASON_NO_TIMELINE);
+	}
+	regions_finish(&regions,
+		       MAX(member_count(run->facts, "ranks"), (unsigned)run->rank_paths.count),
+		       all_placed);
+	regions_close(&regions);
+}
+
 static bool add_up(struct run *run, unsigned per_node, struct zen_error *err)
 {
 	struct profile *profile = run->profile;
 
 	take_facts(run);
-	for (size_t i = 0; i < run->nodes.count; i++)
-		run_node_add_up(profile, &run->nodes.nodes[i], run->stray_rank);
+	add_up_nodes(run);
 	check_all_nodes_are_known(run);
 	note_ends(run);
 	if (per_node && !run->wraps_launcher)

@@ -257,7 +257,8 @@ static void add_ranks(struct profile *profile, const struct run_node *node, stru
 		job->ns = longest;
 }
 
-void run_node_add_up(struct profile *profile, struct run_node *node, bool stray_ranks)
+void run_node_add_up(struct profile *profile, struct run_node *node, struct regions_reader *regions,
+		     bool stray_ranks)
 {
 	struct row *row = node->row, *job = row_new(ROW_NODE, row, NULL);
 	bool gap = has_gap(node);
@@ -266,9 +267,11 @@ void run_node_add_up(struct profile *profile, struct run_node *node, bool stray_
 	job->reasons |= node->timelines ? 0 : REASON_NO_TIMELINE;
 	describe_host(profile, node);
 	for (const struct run_timeline *t = node->timelines; t; t = t->next) {
+		regions_read(regions, t->path, t->job);
 		row_add_later(row, t->moved);
 		row_add_later(job, t->job);
 	}
+	regions_end_node(regions);
 	if (node->timelines)
 		add_sockets(profile, node, gap);
 	if (gap) {

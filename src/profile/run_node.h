@@ -3,6 +3,7 @@
 #ifndef ZEN_PROFILE_RUN_NODE_H
 #define ZEN_PROFILE_RUN_NODE_H
 
+#include "profile/regions.h"
 #include "profile/run_rank.h"
 #include "profile/run_timeline.h"
 
@@ -31,8 +32,9 @@ void run_nodes_add_rank(struct run_nodes *nodes, struct run_rank *rank);
 void run_nodes_add_timeline(struct run_nodes *nodes, struct run_timeline *timeline,
 			    bool all_placed);
 
-/* Fills in @node's row, sockets and channels, and adds the job's part of it to the total. */
-void run_node_add_up(struct profile *profile, struct run_node *node, bool stray_ranks);
+/* Fills in @node's row, sockets and channels, and adds its regions and the job's part of it. */
+void run_node_add_up(struct profile *profile, struct run_node *node, struct regions_reader *regions,
+		     bool stray_ranks);
 
 /* Moves @node's samples to @profile. @paths has the regions' numbers, by their paths. */
 void run_node_move_intervals(struct profile *profile, struct run_node *node, const json_t *paths,

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "job/preload.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/util.h"
+#include "recorder/perf_group.h"
+
+#define NATIVE_CLASS (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32)
+
+/* The path from bindir is kept, so that an installation can be moved. */
+bool preload_find(char path[PATH_MAX], const char *file)
+{
+	static const char *const places[] = { LIBDIR_FROM_BINDIR, "../lib", "." };
+	char *program = realpath("/proc/self/exe", NULL);
+	bool found = false;
+
+	if (program)
+		*strrchr(program, '/') = '\0';
+	for (size_t i = 0; program && !found && i < sizeof(places) / sizeof(*places); i++) {
+		char *candidate = text_new("%s/%s/%s", program, places[i], file);
+
+		found = realpath(candidate, path);
+		free(candidate);
+	}
+	free(program);
+	return found;
+}
+
+static bool has_interpreter(int fd, const ElfW(Ehdr) * header)
+{
+	ElfW(Phdr) segment;
+
+	for (unsigned i = 0; i < header->e_phnum; i++) {
+		if (pread(fd, &segment, sizeof(segment),
+			  (off_t)(header->e_phoff + i * sizeof(segment))) != sizeof(segment) ||
+		    segment.p_type == PT_INTERP)
+			return true;
+	}
+	return false;
+}
+
+/* Why @program cannot load the library, or NULL. The loader itself may be the program. */
+static const char *obstacle_in(const char *program)
+{
+	int fd = open(program, O_RDONLY | O_CLOEXEC);
+	const char *obstacle = NULL;
+	ElfW(Ehdr) header;
+	struct stat st;
+
+	if (fd < 0)
+		return NULL;
+	if (read(fd, &header, sizeof(header)) != sizeof(header) ||
+	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || fstat(fd, &st))
+		obstacle = NULL;
+	else if (header.e_ident[EI_CLASS] != NATIVE_CLASS)
+		obstacle = "the program is built for another word size";
+	else if (!has_interpreter(fd, &header) && !strstr(program, "/ld-"))
+		obstacle =
+			"the program is static, so it cannot load the recorder; link it without -static";
+	else if ((st.st_mode & S_ISUID && st.st_uid != getuid()) ||
+		 (st.st_mode & S_ISGID && st.st_gid != getgid()))
+		obstacle =
+			"the program is set-user-ID or set-group-ID, so it cannot load the recorder";
+	close(fd);
+	return obstacle;
+}
+
+static void prepend(const char *variable, const char *item)
+{
+	const char *before = getenv(variable);
+	char *list = before && *before ? text_new("%s:%s", item, before) : text_new("%s", item);
+
+	setenv(variable, list, 1);
+	free(list);
+}
+
+/* LD_PRELOAD has no way to quote a space. */
+static void set_variables(char *library, struct choice *choice)
+{
+	char *slash = strrchr(library, '/');
+	const char *kokkos_tool = getenv("KOKKOS_TOOLS_LIBS");
+
+	if (getenv("KOKKOS_PROFILE_LIBRARY") ||
+	    (kokkos_tool && !strstr(kokkos_tool, RECORDER_STEM)))
+		choice_leave_out(choice, "Kokkos's kernels",
+				 "it takes one tool, and the environment names another");
+	else
+		setenv("KOKKOS_TOOLS_LIBS", library, 1);
+
+	/* AddressSanitizer stops a program in which its own library is not the first. */
+	prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+
+	if (strchr(library, ' ')) {
+		*slash = '\0';
+		prepend("LD_LIBRARY_PATH", library);
+		library = slash + 1;
+	}
+	prepend("LD_PRELOAD", library);
+}
+
+void preload_prepare(struct preload *preload, const char *file, const char *address, int rank,
+		     const char *program, struct choice *choice)
+{
+	const char *obstacle = obstacle_in(program);
+	char library[PATH_MAX];
+
+	*preload = (struct preload){ 0 };
+	unsetenv(TABLE_VARIABLE);
+	if (!*address)
+		return;
+	snprintf(preload->variable, sizeof(preload->variable), "%s:%d", address, rank);
+	if (!preload_find(library, file) || strchr(library, ':')) {
+		choice_leave_out(choice, "regions",
+				 "the recorder's library is not installed with " PROGRAM
+				 ", or has a colon in its path");
+		return;
+	}
+	if (obstacle)
+		choice_leave_out(choice, "regions", obstacle);
+	preload->loads = !obstacle;
+	setenv(TABLE_VARIABLE, preload->variable, 1);
+	set_variables(library, choice);
+}
+
+static void pass_group(struct table *table, struct thread_id id, const struct thread_event *events,
+		       unsigned nr_events, pid_t child)
+{
+	int fds[MAX_THREAD_EVENTS];
+
+	if (!perf_group_open(fds, events, nr_events, child))
+		return;
+	perf_group_send(table, id, fds, nr_events);
+	perf_group_close(fds, nr_events);
+}
+
+/* The table stays attached, since the slot's mutex must outlive the command. */
+void preload_watch(const struct preload *preload, pid_t child)
+{
+	uint32_t rank;
+	struct table *table = *preload->variable ? table_attach(preload->variable, &rank) : NULL;
+	struct slot *slot = table && !preload->loads ? slot_claim(table) : NULL;
+
+	if (table && table->nr_terms)
+		pass_group(table, (struct thread_id){ 0 }, &dummy_event, 1, child);
+	if (!slot)
+		return;
+	slot->rank = rank;
+	slot->pid = slot->tid = child;
+	slot->whole_rank = true;
+	if (table->nr_terms)
+		pass_group(table,
+			   (struct thread_id){ (uint32_t)(slot - table->slots), slot->serial },
+			   table->events, table->nr_terms - FIRST_EVENT_TERM, child);
+	slot_publish(table, slot);
+}

@@ -1,0 +1,348 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "job/region_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "util/util.h"
+#include "job/journal.h"
+
+/* A part of a figure that is larger than this earns it a flag. */
+#define NOTABLE 0.02
+
+/* A thread's group that ran for this much of its CPU time is not scaled. */
+#define WHOLE_SHARE 0.999
+
+#define MOST_NAMES_WARNED_OF 10
+
+/* These come and go with the intervals, and a region's bounds have their effect. */
+#define PASSING_CAUSES (unsigned)(ZEN_GUESSED | ZEN_UNEVEN | ZEN_NO_TURN)
+
+/* What the paths' own figures add up to, by path. */
+struct totals {
+	struct traffic *traffic[MAX_TRAFFIC_EVENTS];
+	struct {
+		double ns;
+		double terms[MAX_TERMS], guessed[MAX_TERMS];
+	} * threads;
+};
+
+static void add_up(struct totals *totals, const struct region_record *record)
+{
+	const struct region_sums *sums = record->sums;
+
+	for (size_t e = 0; e < record->attribution->nr_events; e++) {
+		totals->traffic[e] = or_die(calloc(NR_PATH_IDS, sizeof(struct traffic)));
+		attribution_totals(record->attribution, e, totals->traffic[e]);
+	}
+	totals->threads = or_die(calloc(NR_PATH_IDS, sizeof(*totals->threads)));
+	for (uint32_t i = sums->nr_paths; i--;) {
+		uint32_t path = sums->order[i], parent = path_parent(sums->table, path);
+
+		for (unsigned t = 0; t < visit_terms(sums->table); t++) {
+			totals->threads[path].terms[t] += sums->paths[path]->terms[t];
+			totals->threads[path].guessed[t] += sums->paths[path]->guessed[t];
+			if (path == PATH_ROOT)
+				continue;
+			totals->threads[parent].terms[t] += totals->threads[path].terms[t];
+			totals->threads[parent].guessed[t] += totals->threads[path].guessed[t];
+		}
+	}
+
+	/* A wait for the counters can fall into the interval after its own. */
+	totals->threads[PATH_ROOT].ns = sums->ns;
+	for (uint32_t i = 1; i < sums->nr_paths; i++) {
+		uint32_t path = sums->order[i];
+
+		totals->threads[path].ns = fmin(sums->paths[path]->ns.sum,
+						totals->threads[path_parent(sums->table, path)].ns);
+	}
+}
+
+static long long whole(double number)
+{
+	return number < 0x1p63 ? llround(number) : LLONG_MAX;
+}
+
+static void add_mark(json_t *object, const char *mark, bool holds)
+{
+	if (holds)
+		json_object_set_new(object, mark, json_true());
+}
+
+static json_t *node_value(const struct region_record *record, const struct totals *totals,
+			  uint32_t path, size_t event)
+{
+	const struct attributed *own = record->attribution->paths[path];
+	const struct traffic *sum = &totals->traffic[event][path];
+	unsigned lasting = record->values[event].causes;
+	struct zen_value value = {
+		.count = whole(sum->self),
+		.low = whole(fmin(sum->low, sum->self)),
+		.high = whole(fmax(sum->high, sum->self)),
+		.enabled = whole(sum->enabled_ns),
+		.running = whole(fmax(sum->running_ns, record->values[event].running > 0)),
+		.causes = ((path ? sum->causes & lasting : lasting) & ~PASSING_CAUSES) |
+			  (lasting & ZEN_NO_TURN),
+	};
+	json_t *json = journal_extend(journal_value(&value),
+				      json_pack("{sI sI}", "self",
+						whole(own ? own->events[event].self : 0), "exact",
+						whole(sum->exact)));
+
+	add_mark(json, "upper_bound", sum->bound > NOTABLE * sum->self);
+	return json;
+}
+
+/* The group gives way to the program's own event sets, and is then scaled as perf does. */
+static json_t *thread_value(const struct region_record *record, const struct totals *totals,
+			    uint32_t path, const double *weights)
+{
+	const struct thread_plan *plan = record->plan;
+	const double *terms = totals->threads[path].terms;
+	double cpu_ns = terms[TERM_CPU_NS], running_ns = fmin(terms[TERM_RUNNING_NS], cpu_ns);
+	double scale = running_ns < WHOLE_SHARE * cpu_ns ? cpu_ns / running_ns : 1;
+	double count = threads_figure(plan, weights, terms);
+	bool known = running_ns >= ZEN_LOW_SHARE_PERCENT / 100.0 * cpu_ns;
+	json_t *json;
+
+	if (!known)
+		return or_die(json_pack("{sn sb}", "value", "displaced", true));
+	json = or_die(json_pack(
+		"{sI sI}", "value", whole(count * scale), "self",
+		whole(threads_figure(plan, weights, record->sums->paths[path]->terms) * scale)));
+	add_mark(json, "displaced", scale > 1);
+	add_mark(json, "guessed",
+		 fabs(threads_figure(plan, weights, totals->threads[path].guessed)) >
+			 NOTABLE * fabs(count));
+	add_mark(json, "some_threads", record->missed_threads);
+	return json;
+}
+
+static json_t *values_of(const struct region_record *record, const struct totals *totals,
+			 uint32_t path)
+{
+	json_t *values = or_die(json_array());
+
+	for (size_t e = 0; e < record->attribution->nr_events; e++)
+		json_array_append_new(values, node_value(record, totals, path, e));
+	for (unsigned i = 0; i < record->plan->nr_counts; i++)
+		json_array_append_new(values,
+				      thread_value(record, totals, path, record->plan->weights[i]));
+	if (path == PATH_ROOT)
+		json_array_extend(values, record->total_values);
+	return values;
+}
+
+/* These are most of a large job's file, so they are printed as they are found. */
+static void print_ranks(FILE *stream, const struct region_sums *sums, uint32_t path, double most_ns)
+{
+	const struct region_sum *sum = sums->paths[path];
+	double *calls = or_die(calloc(sums->nr_lanes + 1, sizeof(*calls)));
+	const char *separator = "";
+
+	for (uint32_t lane = 0; lane < sum->nr_lanes; lane++)
+		if (sum->lanes[lane].calls)
+			calls[sums->lanes[lane].first] =
+				fmax(calls[sums->lanes[lane].first], sum->lanes[lane].calls);
+	fputs(",\"ranks\":[", stream);
+	for (uint32_t lane = 0; lane < sum->nr_lanes; lane++) {
+		if (!sum->lanes[lane].rank_ns.stamp)
+			continue;
+		fprintf(stream, "%s%u,%lld,%lld", separator, sums->lanes[lane].rank,
+			whole(calls[lane]), whole(fmin(sum->lanes[lane].rank_ns.sum, most_ns)));
+		separator = ",";
+	}
+	fputs("]", stream);
+	free(calls);
+}
+
+/* LIKWID resets a marker in one thread, and a region is of them all. */
+static bool was_reset(const struct name *name)
+{
+	return name->resets && name->resets >= name->starts;
+}
+
+static bool reset_failed(const struct name *name)
+{
+	return name->state & NAME_RESET_REFUSED || (name->resets && !was_reset(name));
+}
+
+static void print_region(FILE *stream, const struct region_record *record,
+			 const struct totals *totals, uint32_t path)
+{
+	const struct table *table = record->sums->table;
+	uint32_t name = path_name(table, path);
+	double ns = totals->threads[path].ns;
+	/* clang-format off */
+	json_t *line = or_die(json_pack("{ss si so* so* sI sI so}",
+		"type", path ? "region" : "total",
+		"id", path,
+		"parent", path ? json_integer(path_parent(table, path)) : NULL,
+		"name", path ? journal_text(table_text(table, name)) : NULL,
+		"ns", whole(ns),
+		"self_ns", whole(fmin(sums_self_ns(record->sums, path), ns)),
+		"values", values_of(record, totals, path)));
+	/* clang-format on */
+
+	add_mark(line, "function", name_flags(table, name) & NAME_FUNCTION);
+	add_mark(line, "automatic", name_flags(table, name) & NAME_AUTOMATIC);
+	add_mark(line, "reset", was_reset(&table->names[name]));
+	add_mark(line, "folded", name == NAME_FOLDED);
+	add_mark(line, "open", tracker_left_open(record->tracker, path));
+	add_mark(line, "cut", !record->ended);
+	add_mark(line, "mismatched", path < MAX_PATHS && table->paths[path].mismatched);
+	fputc('{', stream);
+	json_dumpf(line, stream, JSON_COMPACT | JSON_EMBED);
+	if (path)
+		print_ranks(stream, record->sums, path, ns);
+	fputs("}\n", stream);
+	json_decref(line);
+}
+
+static void warn_of_table(json_t *warnings, const struct table *table)
+{
+	if (table->troubles & TROUBLE_NO_SLOT)
+		journal_warn(warnings, ZEN_FLAG_SOME_THREADS,
+			     "Some threads were not recorded: a node has room for %d at a time.",
+			     MAX_SLOTS);
+	if (table->troubles & TROUBLE_NO_CELL)
+		journal_warn(warnings, ZEN_FLAG_FOLDED,
+			     "A node's table was full, so some threads' calls count as part of the "
+			     "regions around them.");
+	if (table->troubles & TROUBLE_LIKWID)
+		journal_warn(warnings, ZEN_FLAG_NOT_COUNTED,
+			     "The program ran under likwid-perfctr, which had its markers and its "
+			     "threads' counters.");
+}
+
+static void warn_of_others(json_t *warnings, const struct region_record *record,
+			   const struct totals *totals)
+{
+	for (size_t e = 0; e < record->attribution->nr_events; e++) {
+		const struct traffic *total = &totals->traffic[e][PATH_ROOT];
+
+		if (total->shared > NOTABLE * total->self) {
+			journal_warn(warnings, ZEN_FLAG_OTHER_TRAFFIC,
+				     "Other programs kept CPUs busy. The job's part of the traffic "
+				     "in that time is estimated from its threads' own reads.");
+			return;
+		}
+	}
+}
+
+static int count_ranks(const struct region_sums *sums)
+{
+	int ranks = 0;
+
+	for (uint32_t lane = 0; lane < sums->nr_lanes; lane++)
+		ranks += sums->lanes[lane].first == lane;
+	return ranks;
+}
+
+static void warn_of_threads(json_t *warnings, const struct region_record *record,
+			    const struct totals *totals)
+{
+	const double *terms = totals->threads[PATH_ROOT].terms;
+
+	if (!record->plan->nr_counts)
+		return;
+	if (record->missed_threads)
+		journal_warn(
+			warnings, ZEN_FLAG_SOME_THREADS,
+			"A part of the job did not load the recorder, as a static program or one "
+			"that clears LD_PRELOAD does not. So the threads' own counts are unknown.");
+	if (terms[TERM_RUNNING_NS] < WHOLE_SHARE * terms[TERM_CPU_NS])
+		journal_warn(warnings, ZEN_FLAG_ESTIMATED,
+			     "The threads' counters were taken for some of the time, as by the "
+			     "program's own event sets.");
+}
+
+static json_t *start_of(const struct region_record *record, const struct totals *totals)
+{
+	json_t *let_go = or_die(json_array()), *warnings = or_die(json_array());
+	const struct table *table = record->sums->table;
+
+	for (uint32_t id = FIRST_NAME; id < table->nr_names && id < MAX_NAMES; id++) {
+		const struct name *name = &table->names[id];
+		bool room = json_array_size(warnings) < MOST_NAMES_WARNED_OF;
+
+		if (name->state & NAME_LET_GO)
+			json_array_append_new(let_go, journal_text(table_text(table, id)));
+		if (room && name->state & NAME_WRONG_END)
+			journal_warn(warnings, ZEN_FLAG_MISMATCHED,
+				     "The program ended \"%.200s\", which was not open.",
+				     table_text(table, id));
+		if (room && reset_failed(name))
+			journal_warn(warnings, ZEN_FLAG_MISMATCHED,
+				     "\"%.200s\" includes calls from before a reset: only some of "
+				     "its threads reset it, or they did so more than %d times.",
+				     table_text(table, id), MAX_RESETS);
+	}
+	warn_of_table(warnings, table);
+	warn_of_others(warnings, record, totals);
+	warn_of_threads(warnings, record, totals);
+	/* clang-format off */
+	return or_die(json_pack("{ss ss sO si si so so}",
+		"type", "start",
+		"launch", record->launch,
+		"events", record->events,
+		"ranks", count_ranks(record->sums),
+		"regions", record->sums->nr_paths - 1,
+		"let_go", let_go,
+		"warnings", warnings));
+	/* clang-format on */
+}
+
+char *region_file_text(const struct region_record *record, size_t *length)
+{
+	char *text = NULL;
+	FILE *stream = or_die(open_memstream(&text, length));
+	struct totals totals = { 0 };
+	json_t *start;
+
+	add_up(&totals, record);
+	start = start_of(record, &totals);
+	json_dumpf(start, stream, JSON_COMPACT);
+	fputc('\n', stream);
+	for (uint32_t i = 0; i < record->sums->nr_paths; i++)
+		print_region(stream, record, &totals, record->sums->order[i]);
+	fclose(stream);
+
+	json_decref(start);
+	for (size_t e = 0; e < record->attribution->nr_events; e++)
+		free(totals.traffic[e]);
+	free(totals.threads);
+	return or_die(text);
+}
+
+int region_file_write(int at, const char *path, const char *text, size_t length)
+{
+	char *draft = text_new("%s.new", path);
+	int fd = openat(at, draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+	int error = fd < 0 ? errno : 0;
+
+	while (!error && length) {
+		ssize_t written = write(fd, text, length);
+
+		if (written <= 0) {
+			error = written ? errno : ENOSPC;
+			break;
+		}
+		text += written;
+		length -= (size_t)written;
+	}
+	if (fd >= 0 && close(fd) && !error)
+		error = errno;
+	if (!error && renameat(at, draft, at, path))
+		error = errno;
+	if (error)
+		unlinkat(at, draft, 0);
+	free(draft);
+	return error;
+}

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "job/region_sums.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "util/util.h"
+#include "job/journal.h"
+
+#define MOST_IN_SAMPLE 8
+#define LEAST_IN_SAMPLE 0.01
+#define SAMPLE_NAME_MAX 2048
+
+static struct region_sum *sum_of(struct region_sums *sums, uint32_t path)
+{
+	while (!sums->paths[path]) {
+		uint32_t outermost = path;
+
+		while (outermost && !sums->paths[path_parent(sums->table, outermost)])
+			outermost = path_parent(sums->table, outermost);
+		sums->paths[outermost] = or_die(calloc(1, sizeof(struct region_sum)));
+		sums->order[sums->nr_paths++] = outermost;
+	}
+	return sums->paths[path];
+}
+
+void sums_init(struct region_sums *sums, const struct table *table)
+{
+	sums->table = table;
+	sum_of(sums, PATH_ROOT);
+}
+
+static struct lane_sum *lane_sum_of(struct region_sum *sum, uint32_t lane)
+{
+	if (lane >= sum->nr_lanes) {
+		sum->lanes = or_die(reallocarray(sum->lanes, lane + 1, sizeof(*sum->lanes)));
+		memset(sum->lanes + sum->nr_lanes, 0,
+		       (lane + 1 - sum->nr_lanes) * sizeof(*sum->lanes));
+		sum->nr_lanes = lane + 1;
+	}
+	return &sum->lanes[lane];
+}
+
+static const struct lane *lane_of(struct region_sums *sums, const struct visit *visit)
+{
+	struct lane *lane;
+
+	while (visit->lane >= sums->nr_lanes) {
+		sums->lanes = or_die(reallocarray(sums->lanes, sums->nr_lanes + 1, sizeof(*lane)));
+		sums->lanes[sums->nr_lanes++].first = UINT32_MAX;
+	}
+	lane = &sums->lanes[visit->lane];
+	if (lane->first != UINT32_MAX)
+		return lane;
+	*lane = (struct lane){ visit->rank, visit->lane };
+	for (uint32_t other = 0; other < sums->nr_lanes; other++)
+		if (sums->lanes[other].first == other && sums->lanes[other].rank == lane->rank &&
+		    other != visit->lane)
+			lane->first = other;
+	return lane;
+}
+
+static void offer(struct longest *longest, double ns, uint64_t interval)
+{
+	if (longest->stamp != interval)
+		*longest = (struct longest){ longest->sum, 0, interval };
+	longest->sum += fmax(ns - longest->most, 0);
+	longest->most = fmax(ns, longest->most);
+}
+
+/* A lane's visits come together, and share the present stamp. */
+static void add_time(struct region_sums *sums, const struct visit *visit, double ns,
+		     uint64_t interval)
+{
+	uint32_t first_lane = lane_of(sums, visit)->first;
+
+	for (uint32_t path = visit->path;; path = path_parent(sums->table, path)) {
+		struct region_sum *sum = sums->paths[path];
+
+		if (sum->stamp != sums->stamp)
+			sum->lane_ns = sum->lane_self_ns = 0;
+		sum->stamp = sums->stamp;
+		sum->lane_ns += ns;
+		sum->lane_self_ns += path == visit->path ? ns : 0;
+		offer(&sum->ns, sum->lane_ns, interval);
+		if (path == PATH_ROOT)
+			return;
+		offer(&sum->self_ns, sum->lane_self_ns, interval);
+		offer(&lane_sum_of(sum, first_lane)->rank_ns, sum->lane_ns, interval);
+	}
+}
+
+static int by_lane(const void *a, const void *b)
+{
+	const struct visit *const *x = a, *const *y = b;
+
+	return ((*x)->lane > (*y)->lane) - ((*x)->lane < (*y)->lane);
+}
+
+void sums_add(struct region_sums *sums, const struct visits *visits, double ns, double stopped_ns)
+{
+	const struct visit **own = or_die(calloc(visits->count + 1, sizeof(void *)));
+	uint64_t interval = ++sums->stamp;
+	size_t nr_own = 0;
+
+	sums->ns += ns - stopped_ns;
+	for (const struct visit *visit = visits->visit; visit < visits->visit + visits->count;
+	     visit++) {
+		struct region_sum *sum = sum_of(sums, visit->path);
+		struct region_sum *common = sum_of(sums, visit->common);
+
+		lane_of(sums, visit);
+		for (unsigned t = 0; t < visit_terms(sums->table); t++) {
+			sum->terms[t] += visit->terms[t];
+			sum->guessed[t] += visit->guessed[t];
+			common->guessed[t] -= visit->guessed[t];
+		}
+		if (visit->path != PATH_ROOT && (!visit->borrowed || visit->calls))
+			own[nr_own++] = visit;
+	}
+
+	qsort(own, nr_own, sizeof(void *), by_lane);
+	for (size_t i = 0; i < nr_own; i++) {
+		double stay = own[i]->ns + own[i]->waited_ns;
+
+		/* A thread was in one place for all of a stop. */
+		if (stopped_ns && stay > ns - stopped_ns)
+			stay = fmax(stay - stopped_ns, 0);
+		sums->stamp += !i || own[i]->lane != own[i - 1]->lane;
+		lane_sum_of(sums->paths[own[i]->path], own[i]->lane)->calls += own[i]->calls;
+		add_time(sums, own[i], stay, interval);
+	}
+	free(own);
+}
+
+double sums_self_ns(const struct region_sums *sums, uint32_t path)
+{
+	const struct region_sum *sum = sums->paths[path];
+
+	return path == PATH_ROOT ? fmax(sums->ns - sum->ns.sum, 0) : sum->self_ns.sum;
+}
+
+/* One that is too long is cut to the name of a region around it. */
+static json_t *full_name_of(const struct table *table, uint32_t path)
+{
+	uint32_t chain[MAX_DEPTH + 1];
+	char name[SAMPLE_NAME_MAX] = "";
+	size_t depth = 0;
+
+	for (; path && depth < ZEN_COUNT(chain); path = path_parent(table, path))
+		chain[depth++] = path;
+	while (depth--) {
+		const char *text = table_text(table, path_name(table, chain[depth]));
+
+		if (strlen(name) + strlen(text) + 2 > sizeof(name))
+			break;
+		zen_append(name, sizeof(name), "%s%s", *name ? "/" : "", text);
+	}
+	return journal_text(name);
+}
+
+json_t *sums_sample(struct region_sums *sums)
+{
+	struct {
+		uint32_t path;
+		double ns;
+	} most[MOST_IN_SAMPLE + 1] = { 0 };
+	json_t *list = NULL;
+	double all = 0;
+
+	for (uint32_t i = 0; i < sums->nr_paths; i++) {
+		uint32_t path = sums->order[i];
+		double ns = sums_self_ns(sums, path) - sums->paths[path]->sampled_ns;
+		size_t place = MOST_IN_SAMPLE;
+
+		sums->paths[path]->sampled_ns += ns;
+		all += fmax(ns, 0);
+		if (path == PATH_ROOT)
+			continue;
+		for (; place && ns > most[place - 1].ns; place--)
+			most[place] = most[place - 1];
+		most[place].path = path;
+		most[place].ns = ns;
+	}
+	for (size_t i = 0; i < MOST_IN_SAMPLE && most[i].ns > LEAST_IN_SAMPLE * all; i++) {
+		list = list ? list : or_die(json_array());
+		json_array_append_new(
+			list, json_pack("{so si}", "name", full_name_of(sums->table, most[i].path),
+					"percent", (int)lround(100 * most[i].ns / all)));
+	}
+	return list;
+}
+
+void sums_free(struct region_sums *sums)
+{
+	for (uint32_t i = 0; i < sums->nr_paths; i++) {
+		free(sums->paths[sums->order[i]]->lanes);
+		free(sums->paths[sums->order[i]]);
+	}
+	free(sums->lanes);
+}

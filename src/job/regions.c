@@ -1,0 +1,413 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "job/regions.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "util/util.h"
+#include "job/other_events.h"
+#include "job/region_file.h"
+#include "job/region_load.h"
+#include "job/roster.h"
+
+/* How soon a killed thread is noticed, and how exactly a stop of the collector is timed. */
+#define WATCH_NS (100 * NS_PER_MS)
+
+/* The times between writes of the file double from the first to the last. */
+#define FIRST_WRITE_NS NS_PER_S
+#define LAST_WRITE_NS (8 * NS_PER_S)
+
+#define MOST_PENDING_SHARES (1 << 18)
+
+/* Own reads that were counted for less of the threads' time than this do not divide an interval. */
+#define TRUSTED_SHARE 0.9
+
+_Static_assert(MAX_NODE_EVENTS <= MAX_TRAFFIC_EVENTS, "the attribution has room for all events");
+
+/* An interval waits until it is known whether other programs ran in it. */
+struct pending {
+	struct pending *next;
+	struct interval interval;
+	struct gain gains[];
+};
+
+struct regions {
+	const struct directory *directory;
+	char *path;
+	struct table *table; /* NULL if there is none; only the set is read then */
+	char address[TABLE_ADDRESS_MAX];
+	pthread_t reader, writer;
+	int quit; /* an eventfd, for the writer */
+	json_t *events;
+	struct thread_plan plan;
+	struct other_events *others;
+
+	pthread_mutex_t lock; /* for the rest */
+	bool stopped, ended;
+	const struct node_set *node;
+	struct zen_value *values, last[MAX_NODE_EVENTS];
+	unsigned *recent_causes;
+	uint64_t read_at, awake_at;
+	struct thread_groups groups;
+	struct tracker *tracker;
+	struct visits visits;
+	struct region_sums sums;
+	struct load load;
+	struct pending *pending, **pending_end;
+	size_t nr_pending_shares;
+	struct attribution attribution;
+};
+
+static void read_set(struct regions *regions)
+{
+	if (regions->node->set)
+		zen_set_read_values(regions->node->set, regions->values);
+	for (size_t i = 0; i < regions->node->nr_values; i++)
+		regions->recent_causes[i] |= regions->values[i].recent_causes;
+}
+
+/* Gives the pending intervals to the regions. Each can learn from those after it. */
+static void settle(struct regions *regions)
+{
+	struct load *load = &regions->load;
+
+	load_judge(load, groups_ranks_cpu_ns(&regions->groups), tracker_cpu_ns(regions->tracker));
+	for (struct pending *pending = regions->pending; pending; pending = pending->next) {
+		pending->interval.others_ran |= load->others_ran;
+		pending->interval.unseen_ran = load->unseen_ran;
+		attribution_learn(&regions->attribution, &pending->interval);
+	}
+	while (regions->pending) {
+		struct pending *pending = regions->pending;
+
+		regions->pending = pending->next;
+		attribution_add(&regions->attribution, &pending->interval);
+		free(pending->interval.shares);
+		free(pending);
+	}
+	regions->pending_end = &regions->pending;
+	regions->nr_pending_shares = 0;
+}
+
+static void list_shares(struct interval *interval, const struct visits *visits,
+			const struct thread_plan *plan)
+{
+	double cpu_ns = 0, running_ns = 0;
+
+	interval->shares = or_die(calloc(visits->count + 1, sizeof(*interval->shares)));
+	for (const struct visit *visit = visits->visit; visit < visits->visit + visits->count;
+	     visit++) {
+		if (!visit->ns)
+			continue;
+		interval->shares[interval->nr_shares++] = (struct share){
+			.path = visit->path,
+			.sole = visit->sole,
+			.ns = visit->ns,
+			.cpu_ns = visit->ran ? fmax(visit->terms[TERM_CPU_NS], 1) : 0,
+			.own_bytes = plan->own_reads
+					     ? threads_figure(plan, plan->own_reads, visit->terms)
+					     : 0,
+		};
+		cpu_ns += visit->terms[TERM_CPU_NS];
+		running_ns += visit->terms[TERM_RUNNING_NS];
+	}
+	interval->has_own = plan->own_reads && running_ns >= TRUSTED_SHARE * cpu_ns;
+}
+
+static void add_pending(struct regions *regions, double ns, double stopped_ns, bool doubtful)
+{
+	size_t nr_events = regions->node->nr_events;
+	struct pending *pending =
+		or_die(calloc(1, sizeof(*pending) + nr_events * sizeof(struct gain)));
+
+	pending->interval = (struct interval){ ns, stopped_ns, .others_ran = doubtful,
+					       .gains = pending->gains };
+	for (size_t e = 0; e < nr_events; e++) {
+		struct zen_value gain = value_between(&regions->last[e], &regions->values[e]);
+
+		pending->gains[e] = (struct gain){
+			(double)gain.count,   (double)gain.low,
+			(double)gain.high,    (double)gain.enabled,
+			(double)gain.running, gain.causes | regions->values[e].causes
+		};
+		regions->last[e] = regions->values[e];
+	}
+	list_shares(&pending->interval, &regions->visits, &regions->plan);
+	regions->nr_pending_shares += pending->interval.nr_shares + 1;
+	*regions->pending_end = pending;
+	regions->pending_end = &pending->next;
+}
+
+/* A job is found to have continued a little late, so it ran for as long as a thread did. */
+static double stopped_ns_until(const struct regions *regions, uint64_t now)
+{
+	double ns = (double)(now - regions->read_at), ran_ns = 0;
+
+	if (!regions->stopped && (now - regions->awake_at < 2 * WATCH_NS || !roster_missed_stop()))
+		return 0;
+	if (!regions->stopped)
+		ran_ns = (double)(regions->awake_at - regions->read_at);
+	for (size_t i = 0; i < regions->visits.count; i++)
+		ran_ns = fmax(ran_ns, regions->visits.visit[i].terms[TERM_CPU_NS]);
+	return fmax(ns - ran_ns, 0);
+}
+
+/* Threads that wait for this read stand still from before the visits are taken until after it. */
+static void end_interval(struct regions *regions, bool doubtful)
+{
+	uint32_t asked = regions->table->asked;
+	uint64_t now = table_now();
+	double ns = (double)(now - regions->read_at), stopped_ns;
+
+	tracker_collect(regions->tracker, &regions->visits);
+	read_set(regions);
+	tracker_add_latecomers(regions->tracker, &regions->visits);
+	table_serve(regions->table, asked);
+
+	stopped_ns = stopped_ns_until(regions, now);
+	regions->read_at = regions->awake_at = now;
+	sums_add(&regions->sums, &regions->visits, ns, stopped_ns);
+	add_pending(regions, ns, stopped_ns, doubtful);
+	if (now >= regions->load.due || regions->nr_pending_shares > MOST_PENDING_SHARES)
+		settle(regions);
+}
+
+static void *serve_reads(void *arg)
+{
+	struct regions *regions = arg;
+	struct table *table = regions->table;
+	cpu_set_t all;
+
+	/* A thread that waits leaves its CPU free, and that need not be one of the first rank's. */
+	memset(&all, 0xff, sizeof(all));
+	sched_setaffinity(0, sizeof(all), &all);
+	for (bool ended = false; !ended;) {
+		table_await_request(table, WATCH_NS);
+		pthread_mutex_lock(&regions->lock);
+		ended = regions->ended;
+		if (!ended && table->asked != table->served) {
+			end_interval(regions, false);
+			regions->stopped = false;
+		} else if (!ended && !roster_missed_stop()) {
+			regions->awake_at = table_now();
+			tracker_watch(regions->tracker);
+		}
+		pthread_mutex_unlock(&regions->lock);
+	}
+	return NULL;
+}
+
+/* It is called with the lock held, and gives that up before it writes. */
+static int write_file(struct regions *regions)
+{
+	struct region_record record = { .launch = regions->directory->launch,
+					.events = regions->events,
+					.values = regions->values,
+					.total_values = other_events_read(regions->others),
+					.sums = &regions->sums,
+					.attribution = &regions->attribution,
+					.plan = &regions->plan,
+					.tracker = regions->tracker,
+					.ended = regions->ended };
+	size_t length;
+	char *text;
+	int error;
+
+	if (regions->pending)
+		settle(regions);
+	record.missed_threads = load_missed_threads(&regions->load);
+	text = region_file_text(&record, &length);
+	json_decref(record.total_values);
+	pthread_mutex_unlock(&regions->lock);
+	error = region_file_write(regions->directory->fd, regions->path, text, length);
+	free(text);
+	return error;
+}
+
+static void *keep_file(void *arg)
+{
+	struct regions *regions = arg;
+	struct pollfd news[] = { { regions->quit, POLLIN, 0 },
+				 { regions->groups.socket, POLLIN, 0 } };
+	uint64_t wait = FIRST_WRITE_NS, due = table_now() + wait;
+
+	for (;;) {
+		poll(news, 2, (int)((due - MIN(due, table_now())) / NS_PER_MS + 1));
+		pthread_mutex_lock(&regions->lock);
+		if (regions->ended) {
+			pthread_mutex_unlock(&regions->lock);
+			return NULL;
+		}
+		groups_receive(&regions->groups);
+		if (table_now() < due) {
+			pthread_mutex_unlock(&regions->lock);
+			continue;
+		}
+		end_interval(regions, false);
+		write_file(regions);
+		wait = MIN(2 * wait, LAST_WRITE_NS);
+		due = table_now() + wait;
+	}
+}
+
+static void describe_node_events(struct regions *regions)
+{
+	const struct node_set *node = regions->node;
+
+	regions->attribution.table = regions->table;
+	regions->attribution.nr_events = node->nr_events;
+	for (size_t e = 0; e < node->nr_events; e++) {
+		const json_t *event = json_array_get(node->events, e);
+
+		if (choice_event_is(event, "quantity", "dram_read_bytes"))
+			regions->attribution.kinds[e] = TRAFFIC_READ_BYTES;
+		else if (choice_event_is(event, "unit", "bytes"))
+			regions->attribution.kinds[e] = TRAFFIC_OTHER_BYTES;
+		else
+			regions->attribution.kinds[e] = TRAFFIC_EVENTS;
+	}
+}
+
+static void choose_events(struct regions *regions, struct choice *choice, const struct wish *wish)
+{
+	struct thread_plan *plan = &regions->plan;
+	struct table *table = regions->table;
+	unsigned costs;
+
+	threads_begin(plan, regions->node->machine);
+	regions->others = other_events_start(plan, choice, wish);
+	threads_finish(plan, choice, wish, regions->node->machine);
+	regions->events = or_die(json_copy(regions->node->events));
+	json_array_extend(regions->events, plan->described);
+	other_events_describe(regions->others, regions->events);
+
+	memcpy(table->events, plan->events, sizeof(table->events));
+	table->nr_terms = plan->nr_events ? FIRST_EVENT_TERM + plan->nr_events : 0;
+	table->counts_visits = plan->nr_counts;
+
+	/* Reads of the node, reads of a thread's own counters, and traps have a part each. */
+	costs = 1u + table->counts_visits + wish->traps;
+	table->budget = wish->overhead < 1 ? wish->overhead / costs : 1;
+}
+
+struct regions *regions_start(const struct node_set *node, struct choice *choice,
+			      const struct wish *wish, const struct directory *directory,
+			      const char *stem)
+{
+	struct regions *regions = or_die(calloc(1, sizeof(*regions)));
+
+	regions->node = node;
+	regions->values = or_die(calloc(node->nr_values + 1, sizeof(*regions->values)));
+	regions->recent_causes = or_die(calloc(node->nr_values + 1, sizeof(unsigned)));
+	regions->read_at = regions->awake_at = table_now();
+	pthread_mutex_init(&regions->lock, NULL);
+	regions->table = table_create(regions->address);
+	if (!regions->table || !groups_open(&regions->groups, regions->table)) {
+		char *reason = text_new("the node's table cannot be made: %s", strerror(errno));
+
+		choice_leave_out(choice, "regions and threads' events", reason);
+		free(reason);
+		regions->table = NULL;
+		return regions;
+	}
+	regions->directory = directory;
+	regions->path = text_new("%s.regions", stem);
+	regions->pending_end = &regions->pending;
+	choose_events(regions, choice, wish);
+	describe_node_events(regions);
+	regions->tracker = tracker_new(&regions->groups);
+	sums_init(&regions->sums, regions->table);
+	load_start(&regions->load);
+	regions->quit = eventfd(0, EFD_CLOEXEC);
+	if (regions->quit < 0 || pthread_create(&regions->reader, NULL, serve_reads, regions) ||
+	    pthread_create(&regions->writer, NULL, keep_file, regions))
+		_exit(EXIT_NO);
+	return regions;
+}
+
+const char *regions_address(const struct regions *regions)
+{
+	return regions->table ? regions->address : "";
+}
+
+json_t *regions_sample(struct regions *regions, struct zen_value *values, bool doubtful)
+{
+	json_t *shares = NULL;
+
+	pthread_mutex_lock(&regions->lock);
+	if (regions->table) {
+		end_interval(regions, doubtful);
+		shares = sums_sample(&regions->sums);
+	} else {
+		read_set(regions);
+	}
+	for (size_t i = 0; i < regions->node->nr_values; i++) {
+		values[i] = regions->values[i];
+		values[i].recent_causes = regions->recent_causes[i];
+		regions->recent_causes[i] = 0;
+	}
+	pthread_mutex_unlock(&regions->lock);
+	return shares;
+}
+
+void regions_set_stopped(struct regions *regions, bool stopped)
+{
+	pthread_mutex_lock(&regions->lock);
+	regions->stopped = stopped;
+	pthread_mutex_unlock(&regions->lock);
+}
+
+void regions_rank_ended(struct regions *regions)
+{
+	pthread_mutex_lock(&regions->lock);
+	if (regions->table)
+		tracker_watch(regions->tracker);
+	pthread_mutex_unlock(&regions->lock);
+}
+
+/* Work that is left in the background must not wait for reads that will never come. */
+static int finish(struct regions *regions)
+{
+	int error;
+
+	pthread_mutex_lock(&regions->lock);
+	regions->ended = true;
+	regions->table->given_up = true;
+	pthread_mutex_unlock(&regions->lock);
+	eventfd_write(regions->quit, 1);
+	table_ask(regions->table);
+	pthread_join(regions->reader, NULL);
+	pthread_join(regions->writer, NULL);
+
+	pthread_mutex_lock(&regions->lock);
+	error = write_file(regions);
+	attribution_free(&regions->attribution);
+	sums_free(&regions->sums);
+	free(regions->visits.visit);
+	tracker_delete(regions->tracker);
+	groups_close(&regions->groups);
+	other_events_free(regions->others);
+	json_decref(regions->plan.described);
+	json_decref(regions->events);
+	close(regions->quit);
+	table_detach(regions->table);
+	free(regions->path);
+	return error;
+}
+
+int regions_end(struct regions *regions)
+{
+	int error = regions->table ? finish(regions) : 0;
+
+	free(regions->values);
+	free(regions->recent_causes);
+	free(regions);
+	return error;
+}

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/*
+ * Divides what the node's counters gained between two reads among the regions that threads were
+ * in. It is arithmetic alone: the collector calls it, and the preloaded library does not have it.
+ */
+#ifndef ZEN_RECORDER_ATTRIBUTION_H
+#define ZEN_RECORDER_ATTRIBUTION_H
+
+#include "recorder/table.h"
+
+#define MAX_TRAFFIC_EVENTS 24
+
+/* No core moves more in a nanosecond: two cache lines, or two of anything else. */
+#define MOST_EVENTS_PER_NS 2
+#define MOST_BYTES_PER_NS (64 * MOST_EVENTS_PER_NS)
+
+enum traffic_kind {
+	TRAFFIC_READ_BYTES, /* all of the node's, which the threads' own reads are part of */
+	TRAFFIC_OTHER_BYTES,
+	TRAFFIC_EVENTS,
+};
+
+/* What one node-wide event gained. */
+struct gain {
+	double value, low, high;
+	double enabled_ns, running_ns;
+	unsigned causes;
+};
+
+/* One thread's stay in one path, less the paths inside it. */
+struct share {
+	uint32_t path;
+	bool sole; /* the thread was nowhere else */
+	double ns;
+	double cpu_ns; /* above 0 if the thread ran at all */
+	double own_bytes;
+};
+
+struct interval {
+	double ns, stopped_ns;
+	bool has_own;	 /* the own reads of all threads that ran are known */
+	bool others_ran; /* other programs kept CPUs busy */
+	bool unseen_ran; /* so did a part of the job that has no shares */
+	struct gain *gains;
+	struct share *shares;
+	size_t nr_shares;
+};
+
+/* One event in one path. */
+struct traffic {
+	/* To be added up over the path and all inside it. */
+	double self, low, exact;
+	double shared; /* of @self, what was told from other programs' by own reads */
+	double bound;  /* and what could not be told from it */
+
+	/* These include the paths inside. */
+	double high, enabled_ns, running_ns;
+	unsigned causes;
+
+	double taught; /* in its exact intervals, of which older ones count for less */
+};
+
+struct attributed {
+	double taught_cpu_ns, taught_own_bytes;
+	uint64_t present, around; /* the last interval that it was in, or around another path in */
+	struct traffic events[];
+};
+
+struct attribution {
+	const struct table *table; /* for the paths' parents */
+	size_t nr_events;
+	enum traffic_kind kinds[MAX_TRAFFIC_EVENTS];
+
+	uint64_t nr_intervals;
+	double rates[MAX_TRAFFIC_EVENTS];      /* the job's, a nanosecond, when it last ran */
+	struct attributed *paths[NR_PATH_IDS]; /* NULL until a thread has been there */
+};
+
+/* Learns a region's traffic for each own read or CPU second, if it had @interval to itself. */
+void attribution_learn(struct attribution *attribution, const struct interval *interval);
+
+/* Adds @interval to the paths. */
+void attribution_add(struct attribution *attribution, const struct interval *interval);
+
+/* Fills in @event's figures for each path, with all the paths inside it. @totals has NR_PATH_IDS.
+ */
+void attribution_totals(const struct attribution *attribution, size_t event,
+			struct traffic *totals);
+
+void attribution_free(struct attribution *attribution);
+
+#endif
