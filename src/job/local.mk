@@ -64,8 +64,8 @@ tool_sources += \
 # Only the files that ask PAPI about names need its headers, which are there once it is configured.
 libdir_from_bindir := $(shell realpath -ms --relative-to='$(bindir)' '$(libdir)')
 job_cppflags = -DLIBDIR_FROM_BINDIR='"$(libdir_from_bindir)"' $(papi_names_cppflags)
-papi_names_objects = src/job/papi_amd_uncore-other_events.$(OBJEXT) \
-	src/job/papi_amd_uncore-papi_names.$(OBJEXT)
+papi_names_objects = $(foreach program,papi_amd_uncore tests_tool_modelled, \
+	src/job/$(program)-other_events.$(OBJEXT) src/job/$(program)-papi_names.$(OBJEXT))
 $(papi_names_objects): $(PAPI_CONFIGURED)
 $(papi_names_objects): private papi_names_cppflags = $(PAPI_CPPFLAGS) $(PFM_CPPFLAGS)
 LINT_CPPFLAGS += $(job_cppflags)
