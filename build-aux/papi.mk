@@ -41,8 +41,11 @@ $(PAPI_EVENTS_CSV): papi/unpack.stamp ;
 $(PAPI_CONFIGURED): papi/unpack.stamp
 	$(call papi_step,configure)
 
+papi/hook.stamp: papi/unpack.stamp $(srcdir)/build-aux/hook-papi-hl $(srcdir)/src/recorder/hl_hook.h
+	@$(srcdir)/build-aux/hook-papi-hl papi/tree && touch $@
+
 # The makefile changes when a source file is removed.
-$(PAPI_BUILT): $(PAPI_CONFIGURED) $(filter-out %.o %.md %.mk,$(papi_additions)) Makefile
+$(PAPI_BUILT): $(PAPI_CONFIGURED) papi/hook.stamp $(filter-out %.o %.md %.mk,$(papi_additions)) Makefile
 	$(call papi_step,make)
 
 # PAPI's libpfm4 with our PMUs. It is not the one that libpapi is linked with.
@@ -75,5 +78,5 @@ uninstall-papi: $(PAPI_BUILT) $(PFM_DROP_IN)
 	@$(srcdir)/build-aux/install-image uninstall $(papi_image)
 	rm -f "$(papi_modulefile)"
 
-EXTRA_DIST += build-aux/build-papi build-aux/install-image build-aux/modulefile.in \
-	build-aux/papi.pc.in
+EXTRA_DIST += build-aux/build-papi build-aux/hook-papi-hl build-aux/install-image \
+	build-aux/modulefile.in build-aux/papi.pc.in

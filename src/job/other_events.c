@@ -26,6 +26,8 @@ struct component_set {
 
 struct other_events {
 	struct papi papi;
+	struct table *table;
+	json_t *in_table;
 	struct component_set sets[MAX_NAMED];
 	size_t nr_sets;
 	struct {
@@ -67,9 +69,6 @@ static enum zen_status add_node_wide(struct other_events *others, struct choice 
 	struct component_set *set = set_of(others, papi_component_of(papi, info));
 	int place = PAPI_CALL(papi, PAPI_num_events, set->set), error;
 
-	if (info->data_type == PAPI_DATATYPE_FP64 || info->value_type == PAPI_VALUETYPE_ABSOLUTE)
-		return zen_fail(err, ZEN_EABSENT,
-				"it is a level and not a count, so it has no total");
 	if (set->running)
 		PAPI_CALL(papi, PAPI_stop, set->set, set->values);
 	error = PAPI_CALL(papi, PAPI_add_named_event, set->set, name);
@@ -88,6 +87,21 @@ static enum zen_status add_node_wide(struct other_events *others, struct choice 
 	return ZEN_OK;
 }
 
+static enum zen_status add_to_table(struct other_events *others, struct choice *choice,
+				    const struct choice_event *about, struct zen_error *err)
+{
+	struct table *table = others->table;
+
+	_Static_assert(MAX_NAMED <= MAX_PAPI_EVENTS, "the table has room for all");
+	if (strlen(about->name) >= PAPI_EVENT_MAX)
+		return zen_fail(err, ZEN_EQUALIFIER, "a name has at most %d characters",
+				PAPI_EVENT_MAX - 1);
+	snprintf(table->papi_events[table->nr_papi_events++], PAPI_EVENT_MAX, "%s", about->name);
+	snprintf(table->libpapi, sizeof(table->libpapi), "%s", others->papi.path);
+	json_array_append(others->in_table, choice_add(choice, about));
+	return ZEN_OK;
+}
+
 static enum zen_status add(struct other_events *others, struct thread_plan *plan,
 			   struct choice *choice, const char *name, struct zen_error *err)
 {
@@ -99,15 +113,17 @@ static enum zen_status add(struct other_events *others, struct thread_plan *plan
 
 	if (papi_find(papi, name, &info, err))
 		return err->status;
+	if (info.data_type == PAPI_DATATYPE_FP64 || info.value_type == PAPI_VALUETYPE_ABSOLUTE)
+		return zen_fail(err, ZEN_EABSENT,
+				"it is a level and not a count, so it has no sum");
+	about.unit = *info.units ? info.units : NULL;
 	component = papi_component_of(papi, &info);
 	if (is_node_wide(component))
 		return add_node_wide(others, choice, name, &info, err);
 	if (strcmp(component, "perf_event") != 0)
-		return zen_fail(err, ZEN_EABSENT, "only the program itself can count %s's events",
-				component);
+		return add_to_table(others, choice, &about, err);
 	if (papi_formula(papi, name, &info, &formula, err))
 		return err->status;
-	about.unit = *info.units ? info.units : NULL;
 	return threads_add(plan, choice, &about, &formula, err);
 }
 
@@ -119,8 +135,8 @@ static bool is_repeat(const struct wish *wish, size_t index)
 	return false;
 }
 
-struct other_events *other_events_start(struct thread_plan *plan, struct choice *choice,
-					const struct wish *wish)
+struct other_events *other_events_start(struct thread_plan *plan, struct table *table,
+					struct choice *choice, const struct wish *wish)
 {
 	struct other_events *others = NULL;
 	struct zen_error broken = { 0 }, err;
@@ -132,6 +148,8 @@ struct other_events *other_events_start(struct thread_plan *plan, struct choice 
 			continue;
 		if (!others) {
 			others = or_die(calloc(1, sizeof(*others)));
+			others->table = table;
+			others->in_table = or_die(json_array());
 			papi_open(&others->papi, &broken);
 		}
 		if (broken.status)
@@ -144,6 +162,8 @@ struct other_events *other_events_start(struct thread_plan *plan, struct choice 
 
 void other_events_describe(const struct other_events *others, json_t *events)
 {
+	if (others)
+		json_array_extend(events, others->in_table);
 	for (size_t i = 0; others && i < others->nr_events; i++)
 		json_array_append(events, others->events[i].described);
 }
@@ -172,5 +192,7 @@ void other_events_free(struct other_events *others)
 {
 	for (size_t i = 0; others && i < others->nr_events; i++)
 		json_decref(others->events[i].described);
+	if (others)
+		json_decref(others->in_table);
 	free(others);
 }

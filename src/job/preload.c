@@ -5,12 +5,16 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/util.h"
+#include "recorder/hl_hook.h"
 #include "recorder/perf_group.h"
 
+#define MOST_BYTES_SEARCHED ((size_t)64 << 20)
 #define NATIVE_CLASS (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32)
 
 /* The path from bindir is kept, so that an installation can be moved. */
@@ -43,6 +47,25 @@ static bool has_interpreter(int fd, const ElfW(Ehdr) * header)
 			return true;
 	}
 	return false;
+}
+
+/* PAPI_hl reads that variable. A program that has it has a copy of PAPI_hl of its own. */
+static bool has_foreign_papi_hl(const char *program)
+{
+	static const char variable[] = "PAPI_HL_VERBOSE";
+	int fd = open(program, O_RDONLY | O_CLOEXEC);
+	size_t size = fd < 0 ? 0 : MIN((size_t)lseek(fd, 0, SEEK_END), MOST_BYTES_SEARCHED);
+	void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	bool foreign;
+
+	if (fd >= 0)
+		close(fd);
+	if (bytes == MAP_FAILED)
+		return false;
+	foreign = memmem(bytes, size, variable, sizeof(variable)) &&
+		  !memmem(bytes, size, HL_HOOK_SYMBOL, sizeof(HL_HOOK_SYMBOL));
+	munmap(bytes, size);
+	return foreign;
 }
 
 /* Why @program cannot load the library, or NULL. The loader itself may be the program. */
@@ -123,6 +146,11 @@ void preload_prepare(struct preload *preload, const char *file, const char *addr
 	}
 	if (obstacle)
 		choice_leave_out(choice, "regions", obstacle);
+	else if (!rank && has_foreign_papi_hl(program))
+		choice_leave_out(
+			choice, "PAPI_hl's regions",
+			"the program has another PAPI's libpapi.a in it; link it with ours, or "
+			"with any libpapi.so");
 	preload->loads = !obstacle;
 	setenv(TABLE_VARIABLE, preload->variable, 1);
 	set_variables(library, choice);
@@ -146,16 +174,16 @@ void preload_watch(const struct preload *preload, pid_t child)
 	struct table *table = *preload->variable ? table_attach(preload->variable, &rank) : NULL;
 	struct slot *slot = table && !preload->loads ? slot_claim(table) : NULL;
 
-	if (table && table->nr_terms)
+	if (table && table->nr_events)
 		pass_group(table, (struct thread_id){ 0 }, &dummy_event, 1, child);
 	if (!slot)
 		return;
 	slot->rank = rank;
 	slot->pid = slot->tid = child;
 	slot->whole_rank = true;
-	if (table->nr_terms)
+	if (table->nr_events)
 		pass_group(table,
 			   (struct thread_id){ (uint32_t)(slot - table->slots), slot->serial },
-			   table->events, table->nr_terms - FIRST_EVENT_TERM, child);
+			   table->events, table->nr_events, child);
 	slot_publish(table, slot);
 }

@@ -44,7 +44,7 @@ static void add_up(struct totals *totals, const struct region_record *record)
 	for (uint32_t i = sums->nr_paths; i--;) {
 		uint32_t path = sums->order[i], parent = path_parent(sums->table, path);
 
-		for (unsigned t = 0; t < visit_terms(sums->table); t++) {
+		for (unsigned t = 0; t < all_terms(sums->table); t++) {
 			totals->threads[path].terms[t] += sums->paths[path]->terms[t];
 			totals->threads[path].guessed[t] += sums->paths[path]->guessed[t];
 			if (path == PATH_ROOT)
@@ -124,9 +124,24 @@ static json_t *thread_value(const struct region_record *record, const struct tot
 	return json;
 }
 
+/* These are counted only inside marks. */
+static json_t *papi_value(const struct region_record *record, const struct totals *totals,
+			  uint32_t path, unsigned term)
+{
+	const struct table *table = record->sums->table;
+
+	if (path == PATH_ROOT || name_flags(table, path_name(table, path)) & NAME_FUNCTION)
+		return json_null();
+	if (table->troubles & TROUBLE_PAPI)
+		return or_die(json_pack("{sn}", "value"));
+	return or_die(json_pack("{sI sI}", "value", whole(totals->threads[path].terms[term]),
+				"self", whole(record->sums->paths[path]->terms[term])));
+}
+
 static json_t *values_of(const struct region_record *record, const struct totals *totals,
 			 uint32_t path)
 {
+	const struct table *table = record->sums->table;
 	json_t *values = or_die(json_array());
 
 	for (size_t e = 0; e < record->attribution->nr_events; e++)
@@ -134,6 +149,8 @@ static json_t *values_of(const struct region_record *record, const struct totals
 	for (unsigned i = 0; i < record->plan->nr_counts; i++)
 		json_array_append_new(values,
 				      thread_value(record, totals, path, record->plan->weights[i]));
+	for (unsigned t = perf_terms(table); t < all_terms(table); t++)
+		json_array_append_new(values, papi_value(record, totals, path, t));
 	if (path == PATH_ROOT)
 		json_array_extend(values, record->total_values);
 	return values;
@@ -215,6 +232,10 @@ static void warn_of_table(json_t *warnings, const struct table *table)
 		journal_warn(warnings, ZEN_FLAG_FOLDED,
 			     "A node's table was full, so some threads' calls count as part of the "
 			     "regions around them.");
+	if (table->troubles & TROUBLE_PAPI)
+		journal_warn(
+			warnings, ZEN_FLAG_NOT_COUNTED,
+			"PAPI failed to count an event of -e in the program, or it went down.");
 	if (table->troubles & TROUBLE_LIKWID)
 		journal_warn(warnings, ZEN_FLAG_NOT_COUNTED,
 			     "The program ran under likwid-perfctr, which had its markers and its "

@@ -41,7 +41,7 @@ static bool keep(struct thread_groups *groups, struct thread_id thread,
 		groups->rank_clocks[groups->nr_rank_clocks++] = group->fds[0];
 		return true;
 	}
-	if (thread.slot >= MAX_SLOTS || group->nr_fds + FIRST_EVENT_TERM != groups->table->nr_terms)
+	if (thread.slot >= MAX_SLOTS || group->nr_fds != groups->table->nr_events)
 		return false;
 	groups_drop(groups, thread.slot);
 	groups->slots[thread.slot] = *group;
@@ -94,7 +94,7 @@ bool groups_read(const struct thread_groups *groups, struct thread_id thread, ui
 	const struct thread_group *group = &groups->slots[thread.slot];
 
 	return group->nr_fds && group->serial == thread.serial &&
-	       perf_group_read(group->fds[0], terms, groups->table->nr_terms);
+	       perf_group_read(group->fds[0], terms, perf_terms(groups->table));
 }
 
 void groups_drop(struct thread_groups *groups, uint32_t slot)

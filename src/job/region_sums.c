@@ -112,7 +112,7 @@ void sums_add(struct region_sums *sums, const struct visits *visits, double ns, 
 		struct region_sum *common = sum_of(sums, visit->common);
 
 		lane_of(sums, visit);
-		for (unsigned t = 0; t < visit_terms(sums->table); t++) {
+		for (unsigned t = 0; t < all_terms(sums->table); t++) {
 			sum->terms[t] += visit->terms[t];
 			sum->guessed[t] += visit->guessed[t];
 			common->guessed[t] -= visit->guessed[t];

@@ -193,7 +193,7 @@ static void take_snapshot(struct snapshot *snapshot, struct tracker *tracker,
 		snapshot->parked = zen_peek(slot->parked);
 		snapshot->since = zen_peek(slot->since);
 		snapshot->now = thread->dead ? slot->ended : table_now();
-		for (unsigned t = 0; t < tracker->table->nr_terms; t++)
+		for (unsigned t = 0; t < perf_terms(tracker->table); t++)
 			snapshot->terms[t] = zen_peek(slot->terms[t]);
 		cell = cell_of(tracker, slot, snapshot->path);
 		if (cell)
@@ -238,6 +238,7 @@ static void take_cell(struct tracker *tracker, struct visits *visits, const stru
 	bool present = path == snapshot->path && !snapshot->parked;
 	struct visit visit = { .path = path, .common = path, .rank = thread->slot->rank };
 	struct sums now, *taken;
+	bool counts = false;
 	double nr_visits;
 
 	if (!cell)
@@ -256,14 +257,16 @@ static void take_cell(struct tracker *tracker, struct visits *visits, const stru
 	visit.counted = take(&taken->counted_visits, now.counted_visits);
 	visit.counted_ns = take(&taken->counted_ns, now.counted_ns);
 	nr_visits = take(&taken->visits, now.visits);
-	for (unsigned t = 0; t < tracker->table->nr_terms; t++)
+	for (unsigned t = 0; t < all_terms(tracker->table); t++) {
 		visit.terms[t] = take(&taken->terms[t], now.terms[t]);
+		counts |= visit.terms[t] > 0;
+	}
 	if (nr_visits || present)
 		visit.ns = MAX(visit.ns, 1);
 	visit.uncounted = MAX(nr_visits - visit.counted, 0);
 	if (visit.uncounted || (present && !snapshot->counting))
 		visit.uncounted_ns = MAX(visit.ns - visit.counted_ns, 1);
-	if (visit.ns || visit.calls || visit.waited_ns)
+	if (visit.ns || visit.calls || visit.waited_ns || counts)
 		visits_add(visits, &visit);
 }
 
@@ -335,7 +338,7 @@ static double cpu_ns_from_proc(struct tracked *thread, uint64_t now, uint64_t in
 static void take_thread(struct tracker *tracker, struct visits *visits, struct tracked *thread,
 			uint64_t interval)
 {
-	unsigned nr_terms = visit_terms(tracker->table);
+	unsigned nr_terms = perf_terms(tracker->table);
 	double rest[MAX_TERMS] = { 0 }, cpu_ns = thread->given[TERM_CPU_NS];
 	struct snapshot snapshot = { 0 };
 	uint64_t terms[MAX_TERMS];
@@ -347,7 +350,7 @@ static void take_thread(struct tracker *tracker, struct visits *visits, struct t
 	if (!read || (snapshot.parked && snapshot.counting))
 		memcpy(terms, snapshot.terms, sizeof(terms));
 	if (snapshot.whole && !snapshot.parked)
-		close_visit(&snapshot, read ? terms : NULL, tracker->table->nr_terms);
+		close_visit(&snapshot, read ? terms : NULL, nr_terms);
 	take_cells(tracker, visits, thread, &snapshot);
 
 	for (size_t i = thread->first; i < visits->count; i++) {

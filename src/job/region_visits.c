@@ -31,7 +31,7 @@ struct visit *visits_add(struct visits *visits, const struct visit *visit)
 
 static void learn(struct lessons *lessons, const struct visit *visit)
 {
-	unsigned nr_terms = visit_terms(lessons->table);
+	unsigned nr_terms = perf_terms(lessons->table);
 	struct lesson *lesson = lessons->paths[visit->path];
 
 	if (!lesson)
@@ -83,7 +83,7 @@ bool visits_divide(struct visits *visits, size_t first, struct lessons *lessons,
 				ns ? path_common(lessons->table, common, visit->path) : visit->path;
 		ns += visit->uncounted_ns;
 	}
-	for (unsigned t = 0; ns && t < visit_terms(lessons->table); t++) {
+	for (unsigned t = 0; ns && t < perf_terms(lessons->table); t++) {
 		double rate = rest[t == TERM_RUNNING_NS ? TERM_CPU_NS : t] / ns, sum = 0;
 
 		for (struct visit *visit = begin; visit < end; visit++)
@@ -151,7 +151,7 @@ void visits_follow(struct visits *visits, size_t index, size_t first, size_t end
 		part.ns *= share;
 		part.sole &= share == 1;
 		part.common = widest;
-		for (unsigned t = 0; t < visit_terms(table); t++) {
+		for (unsigned t = 0; t < perf_terms(table); t++) {
 			part.terms[t] *= share;
 			part.guessed[t] = share < 1 ? part.terms[t] : part.guessed[t];
 		}

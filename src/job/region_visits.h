@@ -54,10 +54,4 @@ void lessons_free(struct lessons *lessons);
 void visits_follow(struct visits *visits, size_t index, size_t first, size_t end,
 		   const struct table *table);
 
-/* With no perf group, a thread still has its CPU time. */
-static inline unsigned visit_terms(const struct table *table)
-{
-	return table->nr_terms ? table->nr_terms : FIRST_EVENT_TERM;
-}
-
 #endif

@@ -282,14 +282,14 @@ static void choose_events(struct regions *regions, struct choice *choice, const 
 	unsigned costs;
 
 	threads_begin(plan, regions->node->machine);
-	regions->others = other_events_start(plan, choice, wish);
+	regions->others = other_events_start(plan, table, choice, wish);
 	threads_finish(plan, choice, wish, regions->node->machine);
 	regions->events = or_die(json_copy(regions->node->events));
 	json_array_extend(regions->events, plan->described);
 	other_events_describe(regions->others, regions->events);
 
 	memcpy(table->events, plan->events, sizeof(table->events));
-	table->nr_terms = plan->nr_events ? FIRST_EVENT_TERM + plan->nr_events : 0;
+	table->nr_events = plan->nr_events;
 	table->counts_visits = plan->nr_counts;
 
 	/* Reads of the node, reads of a thread's own counters, and traps have a part each. */

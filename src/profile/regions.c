@@ -132,7 +132,7 @@ static struct count parse_count(const json_t *value, bool per_thread)
 	count.reasons |= has(value, "some_threads") ? REASON_SOME_THREADS : 0;
 	count.reasons |= has(value, "guessed") ? REASON_UNCOUNTED_CALLS : 0;
 	count.reasons |= has(value, "displaced") ? REASON_ESTIMATED : 0;
-	if (isnan(count.value) && !(count.causes & ZEN_WARNINGS))
+	if (isnan(count.value) && (!per_thread || count.reasons) && !(count.causes & ZEN_WARNINGS))
 		count.reasons = REASON_NO_TURN;
 	if (count.reasons & REASON_SOME_THREADS)
 		count_forget(&count, 0);
@@ -159,7 +159,7 @@ static struct row *parse_row(const struct file *file, const json_t *record)
 	for (size_t i = 0; i < json_array_size(values); i++) {
 		int event = file->events[i];
 
-		if (event == NO_EVENT)
+		if (event == NO_EVENT || !json_is_object(json_array_get(values, i)))
 			continue;
 		*row_edit(row, event) =
 			parse_count(json_array_get(values, i), profile->events[event].per_thread);

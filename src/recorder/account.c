@@ -84,10 +84,10 @@ static void open_counters(struct account *account)
 {
 	struct table *table = account->table;
 	struct thread_id id = { (uint32_t)(account->slot - table->slots), account->slot->serial };
-	unsigned nr_events = table->nr_terms - FIRST_EVENT_TERM;
+	unsigned nr_events = table->nr_events;
 	int fds[MAX_THREAD_EVENTS];
 
-	if (!table->nr_terms || !perf_group_open(fds, table->events, nr_events, 0))
+	if (!perf_group_open(fds, table->events, nr_events, 0))
 		return;
 	perf_group_send(table, id, fds, nr_events);
 	if (table->counts_visits)
@@ -111,9 +111,7 @@ bool account_open(struct account *account, struct table *table, uint32_t rank,
 	if (slot->serial % THREADS_PER_READ == 0)
 		table_wait(table, table_ask(table));
 
-	*account = (struct account){
-		.table = table, .slot = slot, .page = slot_page(table, slot, 0), .fd = -1
-	};
+	*account = (struct account){ .table = table, .slot = slot, .fd = -1 };
 	slot->rank = rank;
 	slot->leader = leader;
 	slot->pid = getpid();
@@ -141,9 +139,10 @@ void account_close(struct account *account, bool forked)
 		pthread_mutex_unlock(&account->slot->alive);
 }
 
+/* The number is odd already if a signal handler jumped out of the last change. */
 static void begin_change(struct slot *slot)
 {
-	zen_poke(slot->sequence, zen_peek(slot->sequence) + 1);
+	zen_poke(slot->sequence, zen_peek(slot->sequence) | 1);
 	atomic_thread_fence(memory_order_release);
 }
 
@@ -192,7 +191,7 @@ static bool may_count_visit(struct account *account, uint64_t now, uint64_t ns)
 /* Ends the count of the visit to @cell, which took @ns. Returns whether the counters were read. */
 static bool read_own(struct account *account, struct cell *cell, uint64_t ns)
 {
-	unsigned nr_terms = account->table->nr_terms;
+	unsigned nr_terms = perf_terms(account->table);
 	struct slot *slot = account->slot;
 	bool counted = zen_peek(slot->counting);
 	uint64_t terms[MAX_TERMS];
@@ -216,8 +215,8 @@ uint64_t account_step(struct account *account, const struct step *step)
 	struct table *table = account->table;
 	struct slot *slot = account->slot;
 	uint32_t from = zen_peek(slot->path), to = step->path;
-	struct page *page = page_for(account, &to);
-	struct cell *left = page_cell(table, account->page, from);
+	struct page *page = page_for(account, &to), *old_page = page_for(account, &from);
+	struct cell *left = page_cell(table, old_page, from);
 	struct cell *entered = page_cell(table, page, to);
 	uint64_t now, ns;
 	bool count;
@@ -239,14 +238,22 @@ uint64_t account_step(struct account *account, const struct step *step)
 	add(&left->ns, ns);
 	add(&entered->calls, step->call && to == step->path);
 	zen_poke(entered->borrowed, step->borrowed);
-	set_dirty(slot, account->page, from);
+	set_dirty(slot, old_page, from);
 	set_dirty(slot, page, to);
 	zen_poke(slot->path, to);
 	zen_poke(slot->borrowed, step->borrowed);
 	zen_poke(slot->since, now);
+	zen_poke(slot->parked, false);
 	end_change(slot);
-	account->page = page;
 	return now;
+}
+
+void account_add(struct account *account, uint32_t path, unsigned term, uint64_t amount)
+{
+	struct page *page = page_for(account, &path);
+
+	add(&page_cell(account->table, page, path)->terms[term], amount);
+	set_dirty(account->slot, page, path);
 }
 
 /* Whether every other thread that has regions of its own is in @path. */

@@ -11,7 +11,6 @@
 struct account {
 	struct table *table;
 	struct slot *slot;
-	struct page *page; /* of the present path */
 
 	int fd;		  /* of its perf group, or -1 */
 	uint64_t perf_id; /* tells that descriptor from one that the program has put in its place */
@@ -39,6 +38,9 @@ void account_close(struct account *account, bool forked);
 
 /* Ends the present visit and begins another. Returns the time. */
 uint64_t account_step(struct account *account, const struct step *step);
+
+/* Adds to a @term of @path that is not the perf group's. */
+void account_add(struct account *account, uint32_t path, unsigned term, uint64_t amount);
 
 /* Whether the budget allows a read of the node at a call of @path, which takes @ns. */
 bool account_may_read_node(const struct account *account, uint32_t path, uint64_t ns);

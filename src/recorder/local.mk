@@ -18,6 +18,8 @@ recorder_sources = \
 	src/recorder/account.h \
 	src/recorder/hl_hook.h \
 	src/recorder/kokkos.c \
+	src/recorder/libpapi.c \
+	src/recorder/libpapi.h \
 	src/recorder/likwid.c \
 	src/recorder/marks.c \
 	src/recorder/openmp.c \

@@ -88,6 +88,18 @@ static void count_marks(int change)
 	zen_poke(slot->marks, true);
 }
 
+/* libpapi is not safe in a signal handler, so it is read only where a mark begins or ends. */
+static void count_through_libpapi(void)
+{
+	int index;
+
+	if (!table()->nr_papi_events)
+		return;
+	index = stack_find_mark(NAME_NONE);
+	libpapi_count(&self->papi, &self->account,
+		      index == NO_FRAME ? PATH_ROOT : self->frames[index].path);
+}
+
 static void push(uint32_t name, uintptr_t sp, bool call)
 {
 	struct account *account = &self->account;
@@ -99,6 +111,8 @@ static void push(uint32_t name, uintptr_t sp, bool call)
 		self->nr_lost_marks += !sp;
 		return;
 	}
+	if (!sp)
+		count_through_libpapi();
 	frame->kind = sp ? FRAME_FUNCTION : FRAME_MARK;
 	frame->name = name;
 	frame->path =
@@ -127,8 +141,10 @@ void recorder_resume(uint32_t name, uintptr_t sp)
 
 static void remove_frame(unsigned index)
 {
-	if (self->frames[index].kind == FRAME_MARK)
+	if (self->frames[index].kind == FRAME_MARK) {
+		count_through_libpapi();
 		count_marks(-1);
+	}
 	self->nr_frames--;
 	for (unsigned i = index; i < self->nr_frames; i++) {
 		struct frame *frame = &self->frames[i];

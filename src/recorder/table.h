@@ -8,6 +8,7 @@
 #ifndef ZEN_RECORDER_TABLE_H
 #define ZEN_RECORDER_TABLE_H
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -31,7 +32,9 @@
 #define MAX_DEPTH 128
 #define MAX_RESETS 100 /* of a LIKWID marker */
 #define MAX_SLOTS 4096 /* threads of a node at one time */
-#define MAX_THREAD_EVENTS 22
+#define MAX_THREAD_EVENTS 18
+#define MAX_PAPI_EVENTS 14
+#define PAPI_EVENT_MAX 256
 
 /* Each path also has a child, MAX_PATHS further on, for all that is past a limit. */
 #define NR_PATH_IDS (2 * MAX_PATHS)
@@ -85,12 +88,13 @@ struct path {
 	_Atomic uint64_t typical_ns; /* of a call, within a factor of 2; 0 until one has ended */
 };
 
-/* What a thread counts: the two times of its perf group, which pass only on a CPU, then events. */
+/* What a thread counts: the two times of its perf group, which pass only on a CPU; the group's
+ * events; and libpapi's. */
 enum {
 	TERM_CPU_NS,
 	TERM_RUNNING_NS,
 	FIRST_EVENT_TERM,
-	MAX_TERMS = FIRST_EVENT_TERM + MAX_THREAD_EVENTS,
+	MAX_TERMS = FIRST_EVENT_TERM + MAX_THREAD_EVENTS + MAX_PAPI_EVENTS,
 };
 
 struct thread_event {
@@ -156,13 +160,17 @@ enum table_trouble {
 	TROUBLE_NO_SLOT = 1 << 0,
 	TROUBLE_NO_CELL = 1 << 1,
 	TROUBLE_LIKWID = 1 << 2, /* a process was under likwid-perfctr, and recorded nothing */
+	TROUBLE_PAPI = 1 << 3,
 };
 
 struct table {
 	uint64_t key;	    /* random; it also names the collector's socket */
-	unsigned nr_terms;  /* 0 if threads may open no perf group */
+	unsigned nr_events; /* of each thread's perf group; 0 if it may open none */
 	bool counts_visits; /* false if the group is only there for its CPU time */
 	struct thread_event events[MAX_THREAD_EVENTS];
+	unsigned nr_papi_events; /* that threads count through libpapi, between their marks */
+	char papi_events[MAX_PAPI_EVENTS][PAPI_EVENT_MAX];
+	char libpapi[PATH_MAX];
 	double budget; /* the share of the time for each kind of overhead; 1 for no limit */
 
 	/* Reads of the node's counters. Both numbers are futexes. */
@@ -232,9 +240,19 @@ struct page *slot_page(struct table *table, struct slot *slot, uint32_t index);
 /* Gives @slot a page. Returns NULL if the arena is full. */
 struct page *slot_add_page(struct table *table, struct slot *slot, uint32_t index);
 
+static inline unsigned perf_terms(const struct table *table)
+{
+	return FIRST_EVENT_TERM + table->nr_events;
+}
+
+static inline unsigned all_terms(const struct table *table)
+{
+	return perf_terms(table) + table->nr_papi_events;
+}
+
 static inline size_t cell_words(const struct table *table)
 {
-	return sizeof(struct cell) / sizeof(uint64_t) + table->nr_terms;
+	return sizeof(struct cell) / sizeof(uint64_t) + all_terms(table);
 }
 
 static inline struct cell *page_cell(const struct table *table, struct page *page, uint32_t path)

@@ -3,8 +3,10 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum thread_state {
@@ -30,6 +32,7 @@ static struct {
 THREAD_LOCAL struct thread *self;
 static THREAD_LOCAL volatile enum thread_state state;
 static THREAD_LOCAL int saved_errno;
+static THREAD_LOCAL uintptr_t claimed_at = UINTPTR_MAX; /* the stack pointer then */
 
 void *thread_map(size_t size)
 {
@@ -40,9 +43,15 @@ void *thread_map(size_t size)
 
 void *next_definition(void *_Atomic *cache, const char *symbol)
 {
-	if (!zen_peek(*cache))
-		zen_poke(*cache, dlsym(RTLD_NEXT, symbol));
-	return zen_peek(*cache);
+	void *next = zen_peek(*cache);
+
+	if (next)
+		return next;
+	next = dlsym(RTLD_NEXT, symbol);
+	if (!next)
+		dlerror(); /* or the program would find our failure there */
+	zen_poke(*cache, next);
+	return next;
 }
 
 uint32_t thread_whereabouts(const struct slot *slot)
@@ -119,6 +128,7 @@ static void end_thread(void *unused)
 	if (!thread)
 		return;
 	self = NULL;
+	libpapi_stop(&thread->papi);
 	account_sign_off(&thread->account);
 	account_close(&thread->account, false);
 	free_thread(thread);
@@ -157,7 +167,7 @@ static struct origin origin_of_process(void)
 		return origin_in(find_slot(getppid()));
 	origin = origin_in(slot_of(table, before_exec->leader));
 	before_exec->ended = table_now();
-	if (table->nr_terms)
+	if (table->nr_events)
 		table_wait(table, table_ask(table));
 	return origin;
 }
@@ -214,15 +224,27 @@ static __attribute__((destructor)) void at_exit(void)
 	recorder_release();
 }
 
+/* Whether a signal handler has jumped out of the recorder, rather than having called us from it. */
+static bool claim_is_dead(uintptr_t sp)
+{
+	stack_t alternate;
+
+	return sp >= claimed_at && !syscall(SYS_sigaltstack, NULL, &alternate) &&
+	       !(alternate.ss_flags & SS_ONSTACK);
+}
+
 /* A thread that pthread_create() did not make follows the process's first. */
 bool recorder_claim(void)
 {
+	uintptr_t sp = (uintptr_t)__builtin_frame_address(0);
+
 	if (!self && state == THREAD_OUTSIDE && recorder_active() && !self)
 		begin_thread(origin_in(find_slot(process.pid)));
-	if (!self || state != THREAD_OUTSIDE)
+	if (!self || (state != THREAD_OUTSIDE && !claim_is_dead(sp)))
 		return false;
 	state = THREAD_INSIDE;
 	atomic_signal_fence(memory_order_seq_cst);
+	claimed_at = sp;
 	saved_errno = errno;
 	return true;
 }
@@ -230,6 +252,7 @@ bool recorder_claim(void)
 void recorder_release(void)
 {
 	errno = saved_errno;
+	claimed_at = UINTPTR_MAX;
 	atomic_signal_fence(memory_order_seq_cst);
 	state = THREAD_OUTSIDE;
 }

@@ -3,7 +3,7 @@
 #ifndef ZEN_RECORDER_THREAD_H
 #define ZEN_RECORDER_THREAD_H
 
-#include "recorder/account.h"
+#include "recorder/libpapi.h"
 #include "recorder/recorder.h"
 
 /* Where a thread came from. */
@@ -25,6 +25,7 @@ struct thread {
 	unsigned nr_frames;
 	unsigned nr_lost_marks; /* that are open, and too deep to have a frame */
 	struct frame frames[MAX_DEPTH + 1];
+	struct papi_sets papi;
 	struct marker *markers; /* MAX_NAMES of them, once LIKWID is used */
 };
 
