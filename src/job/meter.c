@@ -134,8 +134,8 @@ struct meter *meter_new(const struct zen_machine *machine, const char *const *na
 
 	meter->machine = machine;
 	meter->nr_events = count;
-	meter->nr_sockets = (size_t)machine->topology.sockets +
-			    (size_t)machine->topology.offline_sockets;
+	meter->nr_sockets =
+		(size_t)machine->topology.sockets + (size_t)machine->topology.offline_sockets;
 	meter->cells = or_die(calloc(count * (meter->nr_sockets + 1), sizeof(*meter->cells)));
 	meter->values = or_die(calloc(count * (meter->nr_sockets + 1), sizeof(*meter->values)));
 	meter->total = new_profile(meter);

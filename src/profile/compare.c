@@ -70,7 +70,7 @@ static void find_lines(struct comparison *c)
 	c->nr_lines = all->regions.count + 1;
 	c->lines = or_die(calloc(c->nr_lines, sizeof(*c->lines)));
 	for (size_t i = 0; i < c->nr_lines; i++)
-		c->lines[i].rows = or_die(calloc(c->nr_runs, sizeof(struct row *)));
+		c->lines[i].rows = or_die(calloc(c->nr_runs + 1, sizeof(struct row *)));
 	for (size_t run = c->nr_runs; run--;) {
 		struct compared *line = &c->lines[c->nr_lines - 1];
 

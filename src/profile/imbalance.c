@@ -57,7 +57,7 @@ void note_uneven_channels(struct profile *profile)
 		if (load.excess > worst.excess)
 			worst = load;
 	}
-	if (!uneven)
+	if (!uneven || !worst.node)
 		return;
 	if (profile->nodes.count > 1)
 		zen_append(where, sizeof(where), " on %.128s, and %zu of %zu nodes %s uneven",

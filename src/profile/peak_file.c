@@ -8,6 +8,8 @@
 
 static bool fits(const struct host *host, const char *processor, unsigned cpus)
 {
+	if (!host)
+		return true;
 	return (!processor || !host->processor || same_processor(processor, host->processor)) &&
 	       (!cpus || !host->nr_cpus || cpus == host->nr_cpus);
 }
@@ -24,7 +26,7 @@ static void match_nodes(struct profile *profile, const char *processor, unsigned
 	size_t count = 0;
 
 	for_each_row(node, &profile->nodes)
-		if (node->host && !fits(node->host, processor, cpus) && !count++)
+		if (!fits(node->host, processor, cpus) && !count++)
 			first = node;
 	if (!first) {
 		if (!fits(&(struct host){ .processor = profile->processor }, processor, cpus))
@@ -37,7 +39,8 @@ static void match_nodes(struct profile *profile, const char *processor, unsigned
 	for_each_row(node, &profile->nodes)
 		mixed |= !fits(node->host, unlike->processor, unlike->nr_cpus);
 	for_each_row(node, &profile->nodes)
-		node->host->unlike_peak = mixed && !fits(node->host, processor, cpus);
+		if (node->host)
+			node->host->unlike_peak = mixed && !fits(node->host, processor, cpus);
 	profile->peak.unlike_nodes = mixed ? count : 0;
 	profile_note(
 		profile, ZEN_FLAG_PEAK,

@@ -220,10 +220,11 @@ struct row *row_new(enum row_kind kind, struct row *parent, const char *name)
 {
 	size_t size = name ? strlen(name) + 1 : 0;
 	struct row *row = or_die(malloc(sizeof(*row) + size));
+	const char *inherited = parent ? parent->name : "";
 
 	*row = (struct row){ .kind = kind,
 			     .parent = parent,
-			     .name = name ? memcpy(row + 1, name, size) : parent->name,
+			     .name = name ? memcpy(row + 1, name, size) : inherited,
 			     .calls = NAN,
 			     .start_ns = NAN,
 			     .ns = NAN,

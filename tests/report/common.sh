@@ -134,9 +134,9 @@ edit() {
 	jq -c "$2" "$1" >edited && mv edited "$1"
 }
 
-# columns NAME...: these columns of the last report, which is CSV with no comma in a cell before them.
+# columns NAME...: these columns of the last report, which is CSV. A quoted cell is empty.
 columns() {
 	awk -F, -v names="$*" 'NR == 1 { count = split(names, name, " "); for (i = 1; i <= NF; i++) at[$i] = i; next }
-		{ for (i = 1; i <= count; i++) printf "%s%s", at[name[i]] ? $at[name[i]] : "?", i < count ? "," : "\n" }' \
-		< <(sed 's/"[^"]*"//g' <<<"$output") | paste -sd' '
+		{ gsub(/"[^"]*"/, ""); for (i = 1; i <= count; i++) printf "%s%s", at[name[i]] ? $at[name[i]] : "?", i < count ? "," : "\n" }' \
+		<<<"$output" | paste -sd' '
 }

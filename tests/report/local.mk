@@ -27,7 +27,7 @@ tests_report_marking_DEPENDENCIES = $(PAPI_BUILT) tests/fake/libfake.a
 
 bench_report_SOURCES = bench/bench.h bench/report.c
 bench_report_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) $(PAPI_CPPFLAGS)
-bench_report_LDADD = $(JANSSON_LIBS)
+bench_report_LDADD = $(JANSSON_LIBS) -lm
 
 $(tests_report_marking_OBJECTS) $(bench_report_OBJECTS): $(PAPI_CONFIGURED)
 
