@@ -99,6 +99,7 @@ static const struct {
 /* clang-format on */
 
 _Static_assert(sizeof(reasons) == NR_REASONS * sizeof(*reasons), "each reason has a row");
+_Static_assert(NR_REASONS < 32, "a loop over their bits must end");
 
 const struct count no_count = {
 	.value = NAN,

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "profile/run_directory.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "counting/cause.h"
@@ -82,6 +84,28 @@ static void read_ranks(struct run *run)
 	note_missing(run, next, expected);
 }
 
+/* One that is lost is still named by the regions beside it. */
+static struct paths find_timelines(struct profile *profile, const char *directory)
+{
+	struct paths paths = paths_find(directory, "nodes/*.jsonl");
+	struct paths regions = paths_find(directory, "nodes/*.regions");
+
+	paths.path =
+		or_die(reallocarray(paths.path, paths.count + regions.count + 1, sizeof(char *)));
+	for (size_t i = 0; i < regions.count; i++) {
+		const char *path = regions.path[i];
+		char *timeline = text_new("%.*s.jsonl", (int)(strrchr(path, '.') - path), path);
+
+		if (access(timeline, F_OK) && fnmatch("*.0.jsonl", timeline, 0) == 0)
+			paths.path[paths.count++] = timeline;
+		else
+			free(timeline);
+	}
+	paths_free(&regions);
+	paths_keep(&paths, "\\.[0-9]+\\.jsonl$", profile);
+	return paths;
+}
+
 static void read_timelines(struct run *run)
 {
 	size_t count = run->timeline_paths.count;
@@ -96,9 +120,10 @@ static void read_timelines(struct run *run)
 				  run->profile->view == VIEW_TIME ? 0 : most);
 		if (timeline->start)
 			run_nodes_add_timeline(&run->nodes, timeline, !run->stray_rank);
-		else
-			run->stray_timeline |= !timeline->foreign;
 	}
+	for (struct run_timeline *t = run->timelines; t < run->timelines + count; t++)
+		if (!t->start && !t->foreign && !run_nodes_adopt_timeline(&run->nodes, t))
+			run->stray_timeline = true;
 }
 
 static const char *why_no_file(const struct run_rank *rank)
@@ -277,6 +302,7 @@ static void move_intervals(struct run *run)
 
 static void add_up_nodes(struct run *run)
 {
+	unsigned ranks = MAX(member_count(run->facts, "ranks"), (unsigned)run->rank_paths.count);
 	bool all_placed = !run->stray_rank && !run->stray_timeline;
 	struct regions_reader regions;
 
@@ -286,9 +312,13 @@ static void add_up_nodes(struct run *run)
 		run_node_add_up(run->profile, node, &regions, run->stray_rank);
 		all_placed &= !(node->row->reasons & REASON_NO_TIMELINE);
 	}
-	regions_finish(&regions,
-		       MAX(member_count(run->facts, "ranks"), (unsigned)run->rank_paths.count),
-		       all_placed);
+	regions_finish(&regions, ranks, all_placed);
+
+	/* The regions' files may account for all of the ranks, whichever other files are lost. */
+	if (regions.any_file && !regions.lost && regions.nr_ranks >= ranks) {
+		run->stray_rank = run->stray_timeline = false;
+		run->profile->total->nr_ranks = ranks;
+	}
 	regions_close(&regions);
 }
 
@@ -338,8 +368,7 @@ bool run_directory_read(struct profile *profile, const char *directory, unsigned
 
 	run.rank_paths = paths_find(directory, "ranks/[0-9]*");
 	paths_keep(&run.rank_paths, "/(0|[1-9][0-9]{0,8})$", profile);
-	run.timeline_paths = paths_find(directory, "nodes/*.jsonl");
-	paths_keep(&run.timeline_paths, "\\.[0-9]+\\.jsonl$", profile);
+	run.timeline_paths = find_timelines(profile, directory);
 	run_nodes_open(&run.nodes, profile, run.rank_paths.count + run.timeline_paths.count);
 	read_ranks(&run);
 	read_timelines(&run);

@@ -116,6 +116,28 @@ void run_nodes_add_timeline(struct run_nodes *nodes, struct run_timeline *timeli
 	*link = timeline;
 }
 
+bool run_nodes_adopt_timeline(struct run_nodes *nodes, struct run_timeline *timeline)
+{
+	struct run_node *found = NULL;
+
+	for (struct run_node *node = nodes->nodes; node < nodes->nodes + nodes->count; node++) {
+		size_t length = strlen(node->row->name);
+		const char *name = basename(timeline->path);
+
+		if (strncmp(name, node->row->name, length) != 0 ||
+		    strcmp(name + length, ".0.jsonl") != 0)
+			continue;
+		if (found || node->timelines || run_node_ran_in_turn(node))
+			return false;
+		found = node;
+	}
+	if (found) {
+		found->timelines = timeline;
+		timeline->start_ns = found->start_ns;
+	}
+	return found;
+}
+
 bool run_node_ran_in_turn(const struct run_node *node)
 {
 	long double last_start = NAN, first_end = NAN;
@@ -264,16 +286,24 @@ void run_node_add_up(struct profile *profile, struct run_node *node, struct regi
 	bool gap = has_gap(node);
 
 	job->reasons = drop_overlaps(node) ? REASON_TIMELINES_OVERLAP : 0;
-	job->reasons |= node->timelines ? 0 : REASON_NO_TIMELINE;
 	describe_host(profile, node);
 	for (const struct run_timeline *t = node->timelines; t; t = t->next) {
 		regions_read(regions, t->path, t->job);
+
+		/* If those are lost, nothing tells how much of the node's traffic was the job's. */
+		for (int i = 0;
+		     regions->any_file && isnan(t->job->self_ns) && i < t->job->nr_counts; i++)
+			t->job->counts[i].low = 0;
 		row_add_later(row, t->moved);
 		row_add_later(job, t->job);
 	}
 	regions_end_node(regions);
-	if (node->timelines)
+	if (node->timelines && node->timelines->start)
 		add_sockets(profile, node, gap);
+	else
+		row->reasons |= REASON_NO_TIMELINE;
+	if (!node->timelines || (!node->timelines->start && isnan(job->ns)))
+		job->reasons |= REASON_NO_TIMELINE;
 	if (gap) {
 		row_forget(row, REASON_NO_TIMELINE);
 		row_forget(job, REASON_NO_TIMELINE);
@@ -281,15 +311,16 @@ void run_node_add_up(struct profile *profile, struct run_node *node, struct regi
 	add_ranks(profile, node, job);
 
 	for (int i = 0; i < job->nr_counts; i++) {
-		if (profile->events[i].per_thread && stray_ranks)
+		if (profile->events[i].per_thread && stray_ranks && !regions->any_file)
 			count_forget(&job->counts[i], REASON_LOST);
-		if (!row_count(row, i)->counted)
+		if (!row_count(row, i)->counted &&
+		    (profile->events[i].per_thread || profile->events[i].total_only))
 			*row_edit(row, i) = job->counts[i];
 	}
 	row->nr_nodes = 1;
 	row->nr_ranks = job->nr_ranks;
 	row->ns = row->ns > 0 ? row->ns : job->ns;
-	row->reasons |= job->reasons;
+	row->reasons |= job->reasons & (REASON_NO_TIMELINE | REASON_TIMELINES_OVERLAP);
 	row_set_rates(row);
 	row_set_rates(job);
 	row_add_node(profile->total, job);

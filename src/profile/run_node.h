@@ -32,6 +32,12 @@ void run_nodes_add_rank(struct run_nodes *nodes, struct run_rank *rank);
 void run_nodes_add_timeline(struct run_nodes *nodes, struct run_timeline *timeline,
 			    bool all_placed);
 
+/*
+ * After those, takes a timeline that has no start, for the sake of the regions beside it. Fails
+ * unless its file is named for just one node, and that has no other.
+ */
+bool run_nodes_adopt_timeline(struct run_nodes *nodes, struct run_timeline *timeline);
+
 /* Fills in @node's row, sockets and channels, and adds its regions and the job's part of it. */
 void run_node_add_up(struct profile *profile, struct run_node *node, struct regions_reader *regions,
 		     bool stray_ranks);

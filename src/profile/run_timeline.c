@@ -141,9 +141,20 @@ static double length_of(const json_t *record, double since_last)
 	return enabled > 0 && since_last > 1.5 * enabled ? enabled : since_last;
 }
 
+/* The first of @regions, unless more of the time lay outside them all. */
+static const char *leader_of(const json_t *regions)
+{
+	const json_t *first = json_array_get(regions, 0), *region;
+	long double outside = 100;
+	size_t i;
+
+	json_array_foreach(regions, i, region)
+		outside -= member_number(region, "percent");
+	return member_number(first, "percent") < outside ? NULL : member_text(first, "name");
+}
+
 static void take_sample(struct reader *r, const json_t *record, double elapsed_ns)
 {
-	const json_t *regions = json_object_get(record, "regions");
 	struct stretch sample = { row_new(ROW_INTERVAL, NULL, ""), NULL, 0 };
 	struct run_timeline *t = r->timeline;
 	struct row *row = sample.row;
@@ -159,7 +170,7 @@ static void take_sample(struct reader *r, const json_t *record, double elapsed_n
 	if (!(member_number(record, "stopped_ns") > 0))
 		row_add_later(t->job, row);
 
-	text_keep_first(&sample.leader, member_text(json_array_get(regions, 0), "name"));
+	text_keep_first(&sample.leader, leader_of(json_object_get(record, "regions")));
 	sample.lead = row->ns;
 	add_stretch(r, sample);
 }
@@ -268,6 +279,8 @@ void run_timeline_read(struct run_timeline *t, struct profile *profile, const ch
 	malformed = input_lines(profile, path, take_record, &r);
 	if (!malformed && !t->start && !t->foreign)
 		profile_note(profile, ZEN_FLAG_MISSING, "%s has no start record.", path);
+	if (!t->start)
+		return;
 	if (!t->job->nr_nodes) {
 		row_add_counts(t->job, t->moved, true);
 		row_forget(t->job, REASON_CUT);

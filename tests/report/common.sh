@@ -124,6 +124,18 @@ recorded() {
 	done
 }
 
+# with_regions DIR HOST RANK...: regions for that node of what recorded made. In "solve", each RANK takes
+# 2 s and the node moves 7 GB; the job's part of the node's 10 GB is 9.
+with_regions() {
+	local rank ranks=
+	for rank in "${@:3}"; do ranks+="${ranks:+, }$rank, 1, 2000000000"; done
+	cat >"$1/nodes/$2.0.regions" <<-END
+		$(head -n 1 "$1/nodes/$2.0.jsonl" | sed "s/}\$/, \"regions\": 1, \"ranks\": $(($# - 2))}/")
+		{"type": "total", "ns": 4000000000, "self_ns": 2000000000, "values": [{"value": 9e9, "high": 10e9, "self": 2e9, "exact": 9e9}]}
+		{"type": "region", "id": 1, "parent": 0, "name": "solve", "ns": 2000000000, "self_ns": 2000000000, "ranks": [$ranks], "values": [{"value": 7e9, "low": 6e9, "high": 8e9, "self": 7e9, "exact": 6e9}]}
+	END
+}
+
 # value COUNT SECONDS: a value that was measured all the time.
 value() {
 	printf '{"value": %.0f, "enabled_ns": %s000000000, "running_ns": %s000000000}' "$1" "$2" "$2"
