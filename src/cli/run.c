@@ -155,6 +155,7 @@ const struct command run_command = {
 		"      --overhead PCT   of the time, to spend on reading counters where regions begin\n"
 		"                       and end (default: 2; 100 reads at every one)\n"
 		"  -o, --output DIR     where to record; every node must see it, and it must hold no\n"
-		"                       other run (default: " PROGRAM ".1, .2 and so on)\n",
+		"                       other run; %j, %s and %a are Slurm's job, step and array task\n"
+		"                       (default: " PROGRAM ".1, .2 and so on)\n",
 	.run = run,
 };

@@ -59,13 +59,13 @@ static _Noreturn void become_command(char **command, const struct inheritance *g
 	_exit(EXIT_CANNOT_RUN);
 }
 
-/* Whether we have a child in our process group. A daemon leaves that, and so does a collector. */
-static bool has_children(void)
+/* Whether we have a child in process group @group. A daemon leaves it, and so does a collector. */
+static bool has_children(pid_t group)
 {
 	for (;;) {
 		siginfo_t state = { 0 };
 
-		if (waitid(P_PGID, (id_t)getpgrp(), &state, WEXITED | WNOHANG))
+		if (waitid(P_PGID, (id_t)group, &state, WEXITED | WNOHANG))
 			return false;
 		if (!state.si_pid)
 			return true;
@@ -74,7 +74,7 @@ static bool has_children(void)
 
 bool child_adopt_orphans(void)
 {
-	return !has_children() && !prctl(PR_SET_CHILD_SUBREAPER, 1);
+	return !has_children(getpgrp()) && !prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
 static void fail_to_run(struct child *child, int error)
@@ -254,11 +254,16 @@ static uint64_t await_signal(const struct child *child, uint64_t now, uint64_t d
 	return MIN(now + slept, zen_now());
 }
 
+/* The command may have begun a group of its own, as timeout does. */
 static void look_for_work(struct child *child)
 {
-	for (int ms = 0; (child->left_work = has_children()) && ms < LINGER_MS; ms++)
-		sleep_for(NS_PER_MS);
 	child->adopts = false;
+	for (int ms = 0; ms < LINGER_MS; ms++) {
+		if (!has_children(getpgrp()) && !has_children(child->pid))
+			return;
+		sleep_for(NS_PER_MS);
+	}
+	child->left_work = true;
 }
 
 bool child_wait_until(struct child *child, uint64_t deadline)
@@ -280,7 +285,7 @@ bool child_wait_until(struct child *child, uint64_t deadline)
 			return true;
 	}
 	witness_stop(&child->witness);
-	if (child->adopts)
+	if (child->adopts && child->pid)
 		look_for_work(child);
 	return false;
 }

@@ -73,7 +73,7 @@ static json_t *describe(const struct arrival *arrival)
 		json_array_append_new(words, journal_text(*word));
 	snprintf(unique, sizeof(unique), "%016" PRIx64, stamp_unique());
 	/* clang-format off */
-	return or_die(json_pack("{ss si ss ss ss? so so so sI ss? so si sb s{si ss ss ss?}}",
+	return or_die(json_pack("{ss si ss ss ss? so so ss so sI ss? so si sb s{si ss ss ss?}}",
 		"format", PROGRAM " run",
 		"version", RUN_VERSION,
 		"release", ZEN_VERSION,
@@ -81,6 +81,7 @@ static json_t *describe(const struct arrival *arrival)
 		"launcher", launch->launcher,
 		"ranks", journal_count(launch->ranks),
 		"command", words,
+		"program", arrival->program,
 		"options", journal_text(arrival->options),
 		"unix_ns", (json_int_t)stamp_unix_ns(),
 		"scheduler", batch->scheduler ? batch->scheduler->name : NULL,

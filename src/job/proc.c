@@ -55,6 +55,23 @@ bool proc_find_ancestor(struct proc *proc, const char *name)
 	return false;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the processes are */
+bool proc_find_descendant(struct proc *proc, pid_t pid, bool (*wanted)(const char *name))
+{
+	struct zen_error ignored;
+	char children[1024];
+	pid_t child;
+
+	if (zen_sysfs_text(&zen_this_node, children, sizeof(children), &ignored,
+			   "proc/%d/task/%d/children", pid, pid))
+		return false;
+	for (char *rest = children; (child = (pid_t)strtol(rest, &rest, 10));)
+		if (proc_read(proc, child) && proc->parent == pid &&
+		    (wanted(proc->name) || proc_find_descendant(proc, child, wanted)))
+			return true;
+	return false;
+}
+
 /* Opens a file of words that each end with a zero byte. */
 static FILE *open_words(pid_t pid, const char *file)
 {

@@ -22,6 +22,10 @@ bool proc_read(struct proc *proc, pid_t pid);
 /* Finds the nearest ancestor of this process that is called @name. */
 bool proc_find_ancestor(struct proc *proc, const char *name);
 
+/* Finds a descendant of @pid whose name is @wanted. It follows only what first threads have forked.
+ */
+bool proc_find_descendant(struct proc *proc, pid_t pid, bool (*wanted)(const char *name));
+
 /*
  * Finds the nearest ancestor that did not start with our value of @variable, and so set it. False
  * if one on the way is hidden.

@@ -2,6 +2,7 @@
 #include "job/rank.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,6 +75,26 @@ static int find_program(char found[PATH_MAX], const char *program)
 		if (!error || !path[length])
 			return result;
 	}
+}
+
+static uint64_t hash_executable(uint64_t hash, const char *path)
+{
+	struct stat st;
+
+	if (stat(path, &st) || !S_ISREG(st.st_mode) || !(st.st_mode & S_IXUSR))
+		return hash;
+	hash = zen_hash(hash, &st.st_size, sizeof(st.st_size));
+	return zen_hash(hash, &st.st_mtim, sizeof(st.st_mtim));
+}
+
+/* The program may be an argument, as of numactl. */
+static void stamp_program(struct arrival *arrival, const char *found)
+{
+	uint64_t hash = hash_executable(ZEN_HASH_START, found);
+
+	for (char *const *word = arrival->command + 1; *word; word++)
+		hash = hash_executable(hash, *word);
+	snprintf(arrival->program, sizeof(arrival->program), "%016" PRIx64, hash);
 }
 
 static void tell_translations(const struct wish *wish, const struct zen_machine *machine)
@@ -176,12 +197,34 @@ static void warn_of_work_left(struct rank *rank)
 		pr_err("the command %s; have it wait for them", text);
 }
 
+/* Where a scheduler gives the job's nodes, report knows without this whether some are missing. */
+static bool may_hide_launcher(const struct rank *rank)
+{
+	return rank->arrival.launch.ranks == 1 && !launch_is_launcher(rank->arrival.command[0]) &&
+	       !json_integer_value(json_object_get(rank->directory.run, "scheduler_nodes"));
+}
+
+static bool warn_of_launcher(struct rank *rank)
+{
+	struct proc launcher;
+
+	if (!proc_find_descendant(&launcher, getpid(), launch_is_launcher))
+		return false;
+	journal_warn(rank->warnings, ZEN_FLAG_NODES_UNKNOWN,
+		     "%s ran inside `run`, so any ranks on other nodes are not counted. Put the "
+		     "launcher first.",
+		     launcher.name);
+	return true;
+}
+
 static void follow(struct rank *rank)
 {
+	bool suspect = may_hide_launcher(rank);
 	uint64_t wait = FIRST_LOOK_NS;
 
 	while (child_wait_until(&rank->child, zen_now() + wait)) {
 		count_threads(rank);
+		suspect = suspect && !warn_of_launcher(rank);
 		if (wait < QUIET_NS)
 			wait *= 2;
 	}
@@ -268,6 +311,7 @@ int rank_run(char **command, const char *name, const struct wish *wish,
 		return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 	}
 	describe_options(options, sizeof(options), wish);
+	stamp_program(&rank.arrival, program);
 	launch_read(&rank.arrival.launch);
 	batch_read(&rank.arrival.batch);
 	rank.arrival.modelled =

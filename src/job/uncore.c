@@ -16,9 +16,9 @@
 #define ONCE ":once"
 
 /* With more groups than this on a PMU, its values are mostly estimated. */
-#define MOST_TURNS (100 / ZEN_LOW_SHARE_PERCENT)
+#define MOST_GROUPS (100 / ZEN_LOW_SHARE_PERCENT)
 
-/* The waits for a first turn double, so they come to 0.25 s: many of the kernel's turns. */
+/* The waits for a first time slice double, so they come to 0.25 s: many of the kernel's slices. */
 #define LONGEST_WAIT_NS (256 * NS_PER_MS)
 
 /* Those that one group counts together are neighbours. */
@@ -53,7 +53,7 @@ struct picker {
 	struct zen_request request[MAX_NODE_EVENTS]; /* with no :once */
 	const char *field[MAX_NODE_EVENTS];
 	size_t count, offered;
-	bool unlent; /* this process had to open the counters of one that is taken */
+	bool opened_here; /* this process had to open the counters of one that is taken */
 };
 
 enum zen_status uncore_check_name(const char *name, const struct zen_machine *machine,
@@ -112,7 +112,7 @@ static void list_requests(const struct picker *picker, const struct zen_request 
 }
 
 /* How many groups would share the counters that the offer needs. */
-static size_t turns_with_offer(const struct picker *picker)
+static size_t groups_with_offer(const struct picker *picker)
 {
 	const struct zen_request *request[MAX_NODE_EVENTS];
 	struct zen_demand demand[ZEN_KINDS];
@@ -125,7 +125,7 @@ static size_t turns_with_offer(const struct picker *picker)
 	return demand[picker->request[picker->count].formula.kind].turns;
 }
 
-static bool gets_a_turn(struct zen_set *set, size_t count)
+static bool gets_counters(struct zen_set *set, size_t count)
 {
 	struct zen_value value[MAX_NODE_EVENTS];
 
@@ -149,32 +149,32 @@ static enum zen_status take_offer(struct picker *picker, struct zen_error *err)
 	list_requests(picker, request);
 	set = or_die(zen_set_new(picker->machine, request + picker->count, picker->offered));
 	status = zen_set_start(set, -1, err);
-	if (!status && !gets_a_turn(set, picker->offered))
+	if (!status && !gets_counters(set, picker->offered))
 		status =
 			zen_fail(err, ZEN_EBUSY,
 				 "other programs hold all of its counters; see " PROGRAM " doctor");
 	if (!status) {
 		picker->count += picker->offered;
-		picker->unlent |= (zen_set_remedies(set) & ZEN_USE_SERVICE) != 0;
+		picker->opened_here |= (zen_set_remedies(set) & ZEN_USE_SERVICE) != 0;
 	}
 	zen_set_delete(set);
 	return status;
 }
 
 static enum zen_status pick_usual(struct picker *picker, enum usual first, enum usual last,
-				  size_t most_turns, struct zen_error *err)
+				  size_t most_groups, struct zen_error *err)
 {
-	size_t turns;
+	size_t groups;
 
 	if (offer_usual(picker, first, last, err))
 		return err->status;
-	turns = turns_with_offer(picker);
-	if (turns > most_turns)
+	groups = groups_with_offer(picker);
+	if (groups > most_groups)
 		return zen_fail(
 			err, ZEN_EBUSY,
 			"with it, counters would be measured only %zu%% of the time; -e %s%s%s "
 			"counts it all the same",
-			100 / turns, zen_quantity_name(usuals[first].quantity),
+			100 / groups, zen_quantity_name(usuals[first].quantity),
 			last > first ? "," : "",
 			last > first ? zen_quantity_name(usuals[last].quantity) : "");
 	return take_offer(picker, err);
@@ -184,13 +184,13 @@ static enum zen_status pick_usual(struct picker *picker, enum usual first, enum 
 static void pick_dram(struct picker *picker, struct choice *choice)
 {
 	struct zen_error split, whole;
-	size_t most_turns = MOST_TURNS;
+	size_t most_groups = MOST_GROUPS;
 
 	if (!offer_usual(picker, BYTES, BYTES, &whole))
-		most_turns = MIN(turns_with_offer(picker), most_turns);
-	if (!pick_usual(picker, READS, WRITES, most_turns, &split))
+		most_groups = MIN(groups_with_offer(picker), most_groups);
+	if (!pick_usual(picker, READS, WRITES, most_groups, &split))
 		return;
-	if (pick_usual(picker, BYTES, BYTES, MOST_TURNS, &whole))
+	if (pick_usual(picker, BYTES, BYTES, MOST_GROUPS, &whole))
 		choice_leave_out(choice, group_names[GROUP_MEM], whole.text);
 	else
 		choice_leave_out(choice, "mem's split into reads and writes", split.text);
@@ -271,9 +271,9 @@ bool uncore_choose(struct choice *choice, const struct wish *wish,
 			choice_leave_out(choice, wish->named[i].name, err.text);
 	if (wish->group[GROUP_MEM])
 		pick_dram(&picker, choice);
-	if (wish->group[GROUP_L3] && pick_usual(&picker, ACCESSES, MISSES, MOST_TURNS, &err))
+	if (wish->group[GROUP_L3] && pick_usual(&picker, ACCESSES, MISSES, MOST_GROUPS, &err))
 		choice_leave_out(choice, group_names[GROUP_L3], err.text);
 	for (size_t i = 0; i < picker.count; i++)
 		add_event(choice, &picker.request[i], picker.field[i], machine);
-	return !picker.unlent;
+	return !picker.opened_here;
 }

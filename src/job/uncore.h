@@ -13,7 +13,7 @@ enum zen_status uncore_check_name(const char *name, const struct zen_machine *ma
 				  struct zen_error *err);
 
 /*
- * Adds to @choice those of @wish that start here. Returns whether a server lent the counters of
+ * Adds to @choice those of @wish that start here. Returns whether a server passed us the counters of
  * them all.
  */
 bool uncore_choose(struct choice *choice, const struct wish *wish,
