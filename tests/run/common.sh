@@ -9,6 +9,10 @@ unset "${!OMPI_@}" "${!PMI@}" "${!SLURM_@}" "${!PALS_@}" "${!FLUX_@}" "${!PAPI_A
 export PAPI_AMD_UNCORE_SERVICE=$scratch/no-service
 cd "$scratch" || exit
 
+# run looks for the recorder beside itself.
+mkdir .tool && cp "$tool" .tool && ln -s "$top_builddir"/libpapi_amd_uncore*.so .tool
+tool=$scratch/.tool/${tool##*/}
+
 # record TYPE FILTER FILE...: what jq makes of the records of that type.
 record() {
 	jq -c --arg type "$1" "select(.type == \$type) | $2" "${@:3}" 2>&1 | paste -sd ' '
