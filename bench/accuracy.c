@@ -1,138 +1,115 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The error of events that take turns on the counters, on the fake kernel. */
+/* The error of multiplexed events, and how well their bounds hold it, on the fake kernel. */
 #include <math.h>
+#include <sys/param.h>
 
-#include "../tests/fake/traffic.h"
+#include "../tests/fake/score.h"
 #include "../tests/lib/draw.h"
 #include "bench.h"
 
-#define DRAM "amd_df:::DRAM_BYTES:socket=0"
+#define DRAM "DRAM_BYTES:socket=0"
+#define LINK "LINK_OUT_BYTES:socket=0"
 #define SLICES 10000
 #define SEEDS 40
 #define BURSTS 400
 
-static const struct traffic_spread *const spreads[] = { &traffic_2_percent, &traffic_20_percent,
-							&traffic_first_node, &traffic_one_group };
+/* The target is for 1 ms regions; 0 for none. */
+static const struct load {
+	const struct traffic_spread *spread;
+	double target;
+} loads[] = {
+	{ &traffic_2_percent, 3 },  { &traffic_20_percent, 3 },	 { &traffic_scattered, 3 },
+	{ &traffic_first_node, 3 }, { &traffic_one_group, 5 },	 { &traffic_reads, 0 },
+	{ &traffic_jittery, 0 },    { &traffic_one_counter, 0 },
+};
 
-static void boot(const char *machine)
+/* Regions from 2 s into a run on; but for the first. */
+static const struct spacing {
+	const char *name;
+	uint64_t region_ms, gap_ms, from_s, until_s;
+	int regions;
+} spacings[] = {
+	{ "1 ms, first second", 1, 0, 0, 1, 2000 },
+	{ "1 ms, dense", 1, 0, 2, 12, 12000 },
+	{ "1 ms, 20 ms apart", 1, 20, 2, 12, 2400 },
+	{ "1 ms, 200 ms apart", 1, 200, 2, 12, 750 },
+	{ "1 ms, 2 s apart", 1, 2000, 2, 12, 100 },
+	{ "10 ms", 10, 0, 2, 12, 4000 },
+	{ "100 ms", 100, 0, 2, 12, 750 },
+	{ "1 s", 1000, 0, 2, 12, 100 },
+};
+
+static struct score score_at(const struct traffic_spread *spread, const struct spacing *s)
 {
-	if (PAPI_is_initialized())
-		PAPI_shutdown();
-	fake_boot(machine);
-	must(init_restartable_papi());
+	return score_of(&(struct trial){ spread, s->region_ms * FAKE_MS, s->gap_ms * FAKE_MS,
+					 s->from_s * FAKE_S, s->until_s * FAKE_S, s->regions });
 }
 
-static int start(const char *name, const char *beside)
-{
-	int set = PAPI_NULL;
-
-	must(PAPI_create_eventset(&set));
-	must(PAPI_add_named_event(set, name));
-	if (beside)
-		must(PAPI_add_named_event(set, beside));
-	must(PAPI_start(set));
-	return set;
-}
-
-static double finish(int set)
-{
-	long long value[2];
-
-	must(PAPI_stop(set, value));
-	must(PAPI_cleanup_eventset(set));
-	must(PAPI_destroy_eventset(&set));
-	return (double)value[0];
-}
-
-/* Reads and resets. */
-static double take(int set)
-{
-	long long value[2] = { 0 };
-
-	must(PAPI_accum(set, value));
-	return (double)value[0];
-}
-
-/*
- * The mean of the absolute error in percent, over regions that fall anywhere in the rotation: those
- * of the first second with @early, and otherwise those after it.
- */
-static double mean_error(const struct traffic_spread *spread, uint64_t region_ns, bool early)
-{
-	struct traffic traffic = { .spread = spread };
-	int wanted = region_ns < 100 * FAKE_MS ? 2000 : 200, regions = 0;
-	double error = 0;
-
-	boot(spread->machine);
-	while (regions < wanted) {
-		int set = start(DRAM, NULL);
-
-		for (uint64_t ns = 0; regions < wanted && (!early || ns < FAKE_S);
-		     ns += region_ns) {
-			uint64_t gap_ns = draw(&traffic.seed, 2 * FAKE_TURN);
-			double truth, bytes;
-
-			traffic_bursty(&traffic, gap_ns);
-			take(set);
-			truth = traffic_bursty(&traffic, region_ns);
-			bytes = take(set);
-			ns += gap_ns;
-			if (early || ns >= FAKE_S) {
-				error += 100 * fabs(bytes - truth) / truth;
-				regions++;
-			}
-		}
-		finish(set);
-	}
-	return error / regions;
-}
-
+/* Reads and resets, as PAPI_accum() does. */
 static double sliced_error(const struct traffic_spread *spread)
 {
 	struct traffic traffic = { .spread = spread };
 	double truth = 0, sum = 0;
-	int set;
+	struct counted c;
 
-	boot(spread->machine);
-	set = start(DRAM, NULL);
+	counted_boot(&c, spread->machine);
+	counted_start(&c, spread->event, spread->beside);
 	for (int i = 0; i < SLICES; i++) {
+		long long values[2];
+
 		truth += traffic_bursty(&traffic, 1 + draw(&traffic.seed, 200 * FAKE_US));
-		sum += take(set);
+		zen_set_read(c.set, values);
+		zen_set_reset(c.set);
+		sum += (double)values[0];
 	}
-	finish(set);
+	counted_end(&c);
 	return 100 * fabs(sum - truth) / truth;
 }
 
 static void measure_regions(void)
 {
-	static const uint64_t region_ms[] = { 1, 3, 10, 30, 100, 1000 };
-	double shortest[LENGTH(spreads)], worst = 0;
+	double shortest[LENGTH(loads)] = { 0 }, outside = 0, widest = 0;
 
-	printf("\nMean error of DRAM_BYTES in %%, on modelled counts\n\n| Region |");
-	for (size_t s = 0; s < LENGTH(spreads); s++)
-		printf(" %s |", spreads[s]->name);
-	printf("\n| 1 ms, in the first second |");
-	for (size_t s = 0; s < LENGTH(spreads); s++)
-		printf(" %.2f |", mean_error(spreads[s], FAKE_MS, true));
-	for (size_t r = 0; r < LENGTH(region_ms); r++) {
-		printf("\n| %d ms |", (int)region_ms[r]);
-		for (size_t s = 0; s < LENGTH(spreads); s++) {
-			double error = mean_error(spreads[s], region_ms[r] * FAKE_MS, false);
+	printf("\nMean error / mean half-width of the bounds / regions within them, in %%, on modelled "
+	       "counts\n\n| Load |");
+	for (size_t s = 0; s < LENGTH(spacings); s++)
+		printf(" %s |", spacings[s].name);
+	printf(" Sum of %d slices |\n", SLICES);
+	for (size_t i = 0; i < LENGTH(loads); i++) {
+		printf("| %s |", loads[i].spread->name);
+		for (const struct spacing *s = spacings; s < spacings + LENGTH(spacings); s++) {
+			struct score score = score_at(loads[i].spread, s);
 
-			printf(" %.2f |", error);
-			shortest[s] = r ? shortest[s] : error;
-			worst = s == 0 && error > worst ? error : worst;
+			printf(" %.2f / %.1f / %.1f |", score.error, score.width, score.coverage);
+			outside = MAX(outside, 100 - score.coverage);
+			if (s->from_s && s->region_ms == 1 && loads[i].target) {
+				shortest[i] = MAX(shortest[i], score.error);
+				widest = MAX(widest, score.width);
+			}
 		}
+		printf(" %.2f |\n", sliced_error(loads[i].spread));
 	}
-	printf("\n| sum of %d slices |", SLICES);
-	for (size_t s = 0; s < LENGTH(spreads); s++)
-		printf(" %.2f |", sliced_error(spreads[s]));
-	printf("\n\n");
-	report("worst mean error, 2% from even", worst, 2, "%");
-	report("the sum of 10,000 slices, 2% from even", sliced_error(spreads[0]), 1, "%");
-	report("1 ms regions: Rome, 2% from even", shortest[0], 3, "%");
-	report("1 ms regions: Rome, 20% from even", shortest[1], 3, "%");
-	report("1 ms regions: Genoa NPS4, one NUMA node busy", shortest[2], 3, "%");
+	printf("\n1 ms regions after 2 s, at the worst spacing\n");
+	for (size_t i = 0; i < LENGTH(loads); i++)
+		if (loads[i].target)
+			report(loads[i].spread->name, shortest[i], loads[i].target, "%");
+	report("the widest of their bounds, each way", widest, 15, "%");
+	report("regions outside their bounds, in the worst cell", outside, 5, "%");
+	report("the sum of 10,000 slices, 2% from even", sliced_error(loads[0].spread), 1, "%");
+}
+
+/* Each of the 255 ways to populate Rome's channels. */
+static void measure_populations(const char *name, const struct traffic_spread *spread)
+{
+	static const struct spacing spacing = { "", 1, 20, 2, 3, 1 };
+	double worst = 0;
+
+	for (unsigned populated = 1; populated < 256; populated++) {
+		struct traffic_spread some = traffic_populated(spread, populated);
+
+		worst = fmax(worst, score_at(&some, &spacing).error);
+	}
+	report(name, worst, 5, "%");
 }
 
 /* Bursts of one event, with idle spells between them. */
@@ -140,17 +117,17 @@ static const struct bursts {
 	const char *name, *machine, *event, *beside;
 	enum fake_kind kind;
 	uint64_t config;
-	int rivals; /* each with one counter */
+	int others; /* each with one counter */
 	uint64_t busy_us, idle_us, more_idle_us;
 } cases[] = {
-	{ "a link beside DRAM_BYTES, 3 ms after 100 to 164", "rome",
-	  "amd_df:::LINK_OUT_BYTES:socket=0", DRAM, FAKE_DF, 0x7000002c7, 0, 3000, 100000, 64000 },
-	{ "the same, 3 ms after 10 to 30", "rome", "amd_df:::LINK_OUT_BYTES:socket=0", DRAM,
-	  FAKE_DF, 0x7000002c7, 0, 3000, 10000, 20000 },
-	{ "the same, 0.5 ms after 1 to 9", "rome", "amd_df:::LINK_OUT_BYTES:socket=0", DRAM,
-	  FAKE_DF, 0x7000002c7, 0, 500, 1000, 8000 },
-	{ "12 rivals on a controller, 20 ms after 100 to 164", "genoa-4-channels",
-	  DRAM ":channel=0", NULL, FAKE_UMC, 0xa, 11, 20000, 100000, 64000 },
+	{ "a link beside DRAM_BYTES, 3 ms after 100 to 164", "rome", LINK, DRAM, FAKE_DF,
+	  0x7000002c7, 0, 3000, 100000, 62000 },
+	{ "the same, 3 ms after 10 to 30", "rome", LINK, DRAM, FAKE_DF, 0x7000002c7, 0, 3000, 10000,
+	  20000 },
+	{ "the same, 0.5 ms after 1 to 9", "rome", LINK, DRAM, FAKE_DF, 0x7000002c7, 0, 500, 1000,
+	  8000 },
+	{ "12 users of a controller, 20 ms after 100 to 164", "genoa-4-channels", DRAM ":channel=0",
+	  NULL, FAKE_UMC, 0xa, 11, 20000, 100000, 62000 },
 	{ "the same, 20 ms after 10 to 60", "genoa-4-channels", DRAM ":channel=0", NULL, FAKE_UMC,
 	  0xa, 11, 20000, 10000, 50000 },
 	{ "one DRAM channel of eight, 3 ms after 10 to 30", "rome", DRAM, NULL, FAKE_DF, 0x3807, 0,
@@ -158,22 +135,20 @@ static const struct bursts {
 };
 
 /* The last value of a run, which with @read is also read around each burst. */
-static double total_of(const struct bursts *c, uint64_t seed, bool read)
+static double total_of(struct counted *counted, const struct bursts *c, uint64_t seed, bool read)
 {
-	int set = start(c->event, c->beside);
-	long long value[2];
-
+	counted_start(counted, c->event, c->beside);
 	for (int i = 0; i < BURSTS; i++) {
 		fake_advance((c->idle_us + draw(&seed, c->more_idle_us)) * FAKE_US);
 		if (read)
-			must(PAPI_read(set, value));
+			counted_read(counted);
 		fake_flow(c->kind, 0, c->config, 0.1);
 		fake_advance(c->busy_us * FAKE_US);
 		fake_flow(c->kind, 0, c->config, 0);
 		if (read)
-			must(PAPI_read(set, value));
+			counted_read(counted);
 	}
-	return finish(set);
+	return (double)counted_read(counted).count;
 }
 
 static void measure_bias(void)
@@ -185,14 +160,16 @@ static void measure_bias(void)
 	       BURSTS, SEEDS);
 	for (const struct bursts *c = cases; c < cases + LENGTH(cases); c++) {
 		double read = 0, unread = 0, bias;
+		struct counted counted;
 
-		boot(c->machine);
-		for (int i = 0; i < c->rivals; i++)
+		counted_boot(&counted, c->machine);
+		for (int i = 0; i < c->others; i++)
 			fake_compete(c->kind, 0, 1);
 		for (uint64_t seed = 0; seed < SEEDS; seed++) {
-			read += total_of(c, seed, true);
-			unread += total_of(c, seed, false);
+			read += total_of(&counted, c, seed, true);
+			unread += total_of(&counted, c, seed, false);
 		}
+		counted_end(&counted);
 		bias = 100 * (read / unread - 1);
 		printf("| %s | %+.2f%% |\n", c->name, bias);
 		worst = fabs(bias) > worst ? fabs(bias) : worst;
@@ -203,8 +180,9 @@ static void measure_bias(void)
 
 int main(void)
 {
-	setenv("PAPI_AMD_UNCORE_QUIET", "1", 1);
 	measure_regions();
+	measure_populations("any populated channels of Rome's", &traffic_even);
+	measure_populations("the same, reads beside writes", &traffic_reads);
 	measure_bias();
 	return 0;
 }

@@ -14,8 +14,8 @@ bench_cost_DEPENDENCIES = $(PAPI_BUILT)
 
 bench_accuracy_SOURCES = bench/accuracy.c bench/bench.h tests/lib/draw.h $(fake_traffic_sources)
 bench_accuracy_CPPFLAGS = $(AM_CPPFLAGS) $(PAPI_CPPFLAGS)
-bench_accuracy_LDADD = $(PAPI_STATIC_LIBS) $(FAKE_LIBS) -lm
-bench_accuracy_DEPENDENCIES = $(PAPI_BUILT) tests/fake/libfake.a
+bench_accuracy_LDADD = libzen.a $(FAKE_LIBS) -lm
+bench_accuracy_DEPENDENCIES = libzen.a tests/fake/libfake.a
 
 bench_crowd_SOURCES = bench/bench.h bench/crowd.c
 bench_crowd_CPPFLAGS = $(AM_CPPFLAGS) $(PAPI_CPPFLAGS)

@@ -300,15 +300,16 @@ static void note_shared(struct doctor *d, enum zen_kind kind, const struct zen_o
 
 	snprintf(
 		text, sizeof(text),
-		"other programs are counting on %zu of %zu PMU instances, so our events are multiplexed with theirs: on "
-		"%s at CPU %d we had %.0f%% of the time. The rest is estimated. %s those programs; " FIND_HOLDERS,
+		"other programs are counting on %zu of %zu PMU instances, so other events are multiplexed with theirs: on "
+		"%s at CPU %d a further program would be measured %.0f%% of the time. %s those programs; " FIND_HOLDERS,
 		others->shared_instances, pmu->instances, others->most_shared->pmu,
 		others->most_shared->cpu, 100 * others->share,
 		d->access.route == ZEN_ROUTE_SERVICE
 			? "Stop"
 			: "A job's ranks can share counters through " PROGRAM " run; or stop");
-	findings_add(is_low(others->share) && groups_with(d, kind, pmu->counters) ? &d->problems
-										  : &d->warnings,
+	findings_add(is_low(1.0 / others->nr_groups) && groups_with(d, kind, pmu->counters)
+			     ? &d->problems
+			     : &d->warnings,
 		     zen_kind_name(kind), text);
 }
 

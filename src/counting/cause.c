@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 #define GAPS (ZEN_NO_TURN | ZEN_NOTHING_SEEN | ZEN_GUESSED)
-#define SHARES (ZEN_CROWDED | ZEN_LOW_SHARE | ZEN_STARVED)
+#define SHARES (ZEN_LOW_SHARE | ZEN_STARVED)
 #define AGAINST_RANKS (ZEN_USE_SERVICE | ZEN_USE_ONCE)
 
 static const struct meaning {
@@ -18,7 +18,7 @@ static const struct meaning {
 	{ .cause = ZEN_ESTIMATED,
 	  .flag = ZEN_FLAG_ESTIMATED,
 	  .name = "estimated",
-	  .text = "the counters took turns, so part of the value is estimated" },
+	  .text = "the counters were multiplexed, so part of the value is estimated" },
 	{ .cause = ZEN_UNCONFIRMED,
 	  .flag = ZEN_FLAG_UNCONFIRMED,
 	  .name = "unconfirmed",
@@ -27,20 +27,20 @@ static const struct meaning {
 	{ .cause = ZEN_NO_TURN,
 	  .flag = ZEN_FLAG_NO_TURN,
 	  .name = "no_turn",
-	  .text = "an event was read before it had a turn on the counters, so its value is too low",
+	  .text = "an event was read before its first time slice, so its value is too low",
 	  .advice = "measure longer regions",
 	  .remedies = ZEN_COUNT_FEWER | AGAINST_RANKS,
 	  .implies = ZEN_NOTHING_SEEN },
 	{ .cause = ZEN_NOTHING_SEEN,
 	  .flag = ZEN_FLAG_NO_TURN,
 	  .name = "nothing_seen",
-	  .text = "an event that took turns on the counters saw nothing in its turns, so its 0 "
+	  .text = "a multiplexed event saw nothing in its time slices, so its 0 "
 		  "may hide traffic between them",
 	  .remedies = ZEN_COUNT_FEWER | ZEN_USE_CHANNEL | AGAINST_RANKS },
 	{ .cause = ZEN_GUESSED,
 	  .flag = ZEN_FLAG_NO_TURN,
 	  .name = "guessed",
-	  .text = "a region fell wholly between an event's turns on the counters, so its value is "
+	  .text = "a region fell wholly between a multiplexed event's time slices, so its value is "
 		  "a guess from other regions; only sums over many regions are sound",
 	  .advice = "measure longer regions",
 	  .remedies = ZEN_COUNT_FEWER | AGAINST_RANKS,
@@ -48,35 +48,27 @@ static const struct meaning {
 	{ .cause = ZEN_UNEVEN,
 	  .flag = ZEN_FLAG_UNEVEN,
 	  .name = "uneven",
-	  .text = "traffic is spread unevenly over DRAM channels that take turns on the counters, "
-		  "so short regions were off until that spread had been learned; their sum is "
-		  "sound",
+	  .text = "traffic is spread unevenly over multiplexed DRAM channels, "
+		  "so short regions were off until their weights had been learned; "
+		  "the sum is sound",
 	  .advice = "measure longer regions",
 	  .remedies = ZEN_USE_CHANNEL },
 	{ .cause = ZEN_LOPSIDED,
 	  .flag = ZEN_FLAG_UNEVEN,
 	  .name = "lopsided",
-	  .text = "of the DRAM channels that take turns on the counters, one group saw almost no "
-		  "traffic; if the load comes in bursts that keep step with the turns, values may "
-		  "be far off",
+	  .text = "of the multiplexed DRAM channels, one group saw almost no "
+		  "traffic; if the load comes in bursts that keep step with the time slices, "
+		  "values may be far off",
 	  .remedies = ZEN_USE_CHANNEL,
 	  .implies = ZEN_UNEVEN },
-	{ .cause = ZEN_CROWDED,
-	  .flag = ZEN_FLAG_LOW_SHARE,
-	  .name = "crowded",
-	  .text = "other programs or event sets held the counters for most of a region, and what "
-		  "happened meanwhile is estimated (see :time=running)",
-	  .advice = "find them with papi_amd_uncore doctor",
-	  .remedies = AGAINST_RANKS,
-	  .implies = ZEN_NOTHING_SEEN },
 	{ .cause = ZEN_LOW_SHARE,
 	  .flag = ZEN_FLAG_LOW_SHARE,
 	  .name = "low_share",
-	  .text = "a counter ran under 25% of the time, so values are mostly estimated (see "
-		  ":time=running)",
+	  .text = "a counter ran under 25% of the time, or others held the counters for most of a "
+		  "region, so values are mostly estimated (see :time=running)",
 	  .advice = "look for other users of the counters with papi_amd_uncore doctor",
 	  .remedies = ZEN_COUNT_FEWER | AGAINST_RANKS,
-	  .implies = ZEN_CROWDED | ZEN_NOTHING_SEEN },
+	  .implies = ZEN_NOTHING_SEEN },
 	{ .cause = ZEN_STARVED,
 	  .flag = ZEN_FLAG_LOW_SHARE,
 	  .name = "starved",
@@ -84,7 +76,7 @@ static const struct meaning {
 		  "too low (see :time=running)",
 	  .advice = "find what holds the counters with papi_amd_uncore doctor",
 	  .remedies = AGAINST_RANKS,
-	  .implies = GAPS | ZEN_CROWDED | ZEN_LOW_SHARE },
+	  .implies = GAPS | ZEN_LOW_SHARE },
 	{ .cause = ZEN_FROZEN,
 	  .flag = ZEN_FLAG_FROZEN,
 	  .name = "frozen",
@@ -98,7 +90,7 @@ static const struct meaning {
 	  .text = "the program closed the counters' file descriptors, so the count since the last "
 		  "read is lost, and values are guesses or too low",
 	  .advice = "start the set after the descriptors have been closed",
-	  .implies = GAPS | SHARES | ZEN_FROZEN | ZEN_CLAIMS_REMOVED },
+	  .implies = GAPS | SHARES | ZEN_FROZEN | ZEN_OWNER_REMOVED },
 	{ .cause = ZEN_SATURATED,
 	  .flag = ZEN_FLAG_WRAPPED,
 	  .name = "saturated",
@@ -133,19 +125,19 @@ static const struct meaning {
 	  .name = "blank",
 	  .text = "a raw event has no :event=N, so it counts event 0, which may be nothing",
 	  .advice = "give the event number" },
-	{ .cause = ZEN_CLAIMS_REMOVED,
+	{ .cause = ZEN_OWNER_REMOVED,
 	  .flag = ZEN_FLAG_OWNER_MISSED,
 	  .name = "claims_removed",
-	  .text = "the file of :once claims in /dev/shm was removed or closed during the count, so "
+	  .text = "the lock file of :once in /dev/shm was removed or closed during the count, so "
 		  "a set that started later may have counted the same traffic",
 	  .advice = "keep it until the job ends (see RemoveIPC in logind.conf)" },
-	{ .cause = ZEN_CLAIMS_ENDED,
+	{ .cause = ZEN_OWNER_ENDED,
 	  .flag = ZEN_FLAG_OWNER_MISSED,
 	  .name = "claims_ended",
 	  .text = "a set with :once was read after the thread that started it had ended and given "
-		  "up its claims, so another set may have counted the same traffic",
+		  "up its locks, so another set may have counted the same traffic",
 	  .advice = "start it in a thread that lasts" },
-	{ .cause = ZEN_CLAIMS_FOREIGN,
+	{ .cause = ZEN_OWNER_FOREIGN,
 	  .flag = ZEN_FLAG_OWNER_MISSED,
 	  .name = "claims_foreign",
 	  .text = "a :once event reads 0 or too low here, because another process of yours counts "
@@ -164,7 +156,7 @@ static const struct {
 	const char *text;
 } remedy_texts[] = {
 	{ ZEN_COUNT_FEWER, "count fewer events" },
-	{ ZEN_USE_CHANNEL, "count :channel=N, which needs no turns" },
+	{ ZEN_USE_CHANNEL, "count :channel=N, which needs no multiplexing" },
 	{ ZEN_USE_SERVICE, "let ranks share counters through papi_amd_uncore run" },
 	{ ZEN_USE_ONCE, "use :once" },
 };
@@ -184,7 +176,7 @@ unsigned zen_cause_named(const char *name)
 	for (size_t i = 0; i < ZEN_CAUSES; i++)
 		if (zen_same_word(name, meanings[i].name))
 			return meanings[i].cause;
-	return 0;
+	return zen_same_word(name, "crowded") ? ZEN_LOW_SHARE : 0; /* in version 1 timelines */
 }
 
 unsigned zen_causes_flags(unsigned causes)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * What may be wrong with a value. The core only finds doubts: the adapter turns them into lines on
- * standard error, and the tool into marks and fields. All of this is safe in a signal handler.
+ * What may be wrong with a value. The core only finds the causes: the adapter turns them into lines
+ * on standard error, and the tool into flags. All of this is safe in a signal handler.
  */
 #ifndef ZEN_COUNTING_CAUSE_H
 #define ZEN_COUNTING_CAUSE_H
@@ -10,42 +10,41 @@
 
 #include "base/flag.h"
 
-/* Below this, a value is mostly estimated. Four groups that take turns get just under 25% each. */
+/* Below this, a value is mostly estimated. Four multiplexed groups get just under 25% each. */
 #define ZEN_LOW_SHARE_PERCENT 24
 
-/* A value's doubts are a mask of these. */
+/* A value's causes are a mask of these. */
 enum zen_cause {
 	ZEN_ESTIMATED = 1 << 0,
 	ZEN_UNCONFIRMED = 1 << 1, /* zen_request_unconfirmed() says why */
 
-	/* From taking turns. */
+	/* From multiplexing. */
 	ZEN_NO_TURN = 1 << 2,
 	ZEN_NOTHING_SEEN = 1 << 3,
 	ZEN_GUESSED = 1 << 4,
 	ZEN_UNEVEN = 1 << 5,
 	ZEN_LOPSIDED = 1 << 6,
-	ZEN_CROWDED = 1 << 7,
-	ZEN_LOW_SHARE = 1 << 8,
-	ZEN_STARVED = 1 << 9,
+	ZEN_LOW_SHARE = 1 << 7,
+	ZEN_STARVED = 1 << 8,
 
 	/* From the counters. */
-	ZEN_FROZEN = 1 << 10,
-	ZEN_CLOSED = 1 << 11,
-	ZEN_SATURATED = 1 << 12,
-	ZEN_WRAPPED = 1 << 13,
-	ZEN_BACKWARDS = 1 << 14,
-	ZEN_CAPPED = 1 << 15,
+	ZEN_FROZEN = 1 << 9,
+	ZEN_CLOSED = 1 << 10,
+	ZEN_SATURATED = 1 << 11,
+	ZEN_WRAPPED = 1 << 12,
+	ZEN_BACKWARDS = 1 << 13,
+	ZEN_CAPPED = 1 << 14,
 
 	/* From the way the set is used. */
-	ZEN_INHERITED = 1 << 16,
-	ZEN_BLANK = 1 << 17,
-	ZEN_CLAIMS_REMOVED = 1 << 18,
-	ZEN_CLAIMS_ENDED = 1 << 19,
-	ZEN_CLAIMS_FOREIGN = 1 << 20,
-	ZEN_DISPUTED = 1 << 21, /* unconfirmed, and with evidence against it */
+	ZEN_INHERITED = 1 << 15,
+	ZEN_BLANK = 1 << 16,
+	ZEN_OWNER_REMOVED = 1 << 17,
+	ZEN_OWNER_ENDED = 1 << 18,
+	ZEN_OWNER_FOREIGN = 1 << 19,
+	ZEN_DISPUTED = 1 << 20, /* unconfirmed, and with evidence against it */
 };
 
-#define ZEN_CAUSES 22
+#define ZEN_CAUSES 21
 
 /* Those that are a reason to distrust a value. A sound estimate is none. */
 #define ZEN_WARNINGS (((1u << ZEN_CAUSES) - 1) & ~(unsigned)(ZEN_ESTIMATED | ZEN_UNCONFIRMED))
@@ -65,13 +64,13 @@ enum zen_remedy {
 /* One word for files and fields, such as "no_turn". It never changes. */
 const char *zen_cause_name(unsigned cause);
 
-/* The doubt that has @name, or 0. */
+/* The cause that has @name, or had it in a stored file; or 0. */
 unsigned zen_cause_named(const char *name);
 
 /* The flags that @causes raise. */
 unsigned zen_causes_flags(unsigned causes);
 
-/* The doubts that follow from one of @causes, and need no words of their own beside it. */
+/* The causes that follow from one of @causes, and need no words of their own beside it. */
 unsigned zen_causes_implied(unsigned causes);
 
 /* Writes one line, with no full stop: the cause, and what to do, leaving out all but @remedies. */

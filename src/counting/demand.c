@@ -4,18 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "counting/plan.h"
+#include "counting/schedule.h"
 
-static void add_up(struct zen_demand demand[ZEN_KINDS], const struct zen_plan *plan)
+static void add_up(struct zen_demand demand[ZEN_KINDS], const struct zen_schedule *schedule)
 {
 	size_t on_instance = 0;
 
-	for (size_t i = 0; i < plan->groups; i++) {
-		const struct zen_planned_group *group = &plan->group[i];
+	for (size_t i = 0; i < schedule->nr_groups; i++) {
+		const struct zen_scheduled_group *group = &schedule->groups[i];
 		struct zen_demand *d = &demand[group->instance->kind];
 
-		on_instance = (group->place ? on_instance : 0) + group->count;
-		d->counters += group->count;
+		on_instance = (group->place ? on_instance : 0) + group->nr;
+		d->counters += group->nr;
 		d->groups++;
 		d->instances += !group->place;
 		if (d->instance_counters < on_instance) {
@@ -31,8 +31,8 @@ enum zen_status zen_demand_of(struct zen_demand demand[ZEN_KINDS],
 			      struct zen_error *err)
 {
 	enum zen_status status = ZEN_OK;
-	struct zen_terms terms = { 0 };
-	struct zen_plan plan = { 0 };
+	struct zen_counter_list list = { 0 };
+	struct zen_schedule schedule = { 0 };
 
 	for (size_t i = 0; !status && i < count; i++) {
 		struct zen_bitmap domains;
@@ -41,13 +41,13 @@ enum zen_status zen_demand_of(struct zen_demand demand[ZEN_KINDS],
 			continue;
 		status = zen_resolve_domains(&domains, request[i], machine, NULL, err);
 		if (!status)
-			status = zen_terms_add(&terms, request[i], machine, &domains, err);
+			status = zen_counter_list_add(&list, request[i], machine, &domains, err);
 	}
 	if (!status)
-		status = zen_plan_make(&plan, machine, &terms, NULL, 0, err);
+		status = zen_schedule_make(&schedule, machine, &list, NULL, 0, err);
 	memset(demand, 0, ZEN_KINDS * sizeof(*demand));
-	add_up(demand, &plan);
-	zen_plan_free(&plan);
-	free(terms.term);
+	add_up(demand, &schedule);
+	zen_schedule_free(&schedule);
+	zen_counter_list_free(&list);
 	return status;
 }

@@ -6,83 +6,109 @@
 
 #include "counting/reader.h"
 
-static uint32_t first_word(const struct zen_plan *plan, size_t group)
+/* In one channel set: each of its channels, and a repeat of some for each further part. */
+#define MAX_SLOTS (ZEN_MAX_CHANNELS + ZEN_MAX_PARTS)
+
+#define for_each_channel_set(set, estimator)                  \
+	for (struct zen_channel_set *set = (estimator)->sets; \
+	     (set) < (estimator)->sets + (estimator)->nr_sets; (set)++)
+
+/*
+ * Adds a channel set of @nr counters, with a part for each group that holds any of them. While the
+ * estimator has no arrays, it only counts what they must hold.
+ */
+static bool add_channel_set(struct zen_estimator *e, const struct zen_schedule *schedule,
+			    const struct zen_counter *counters, const bool *idle, unsigned nr)
 {
-	return (uint32_t)(group * ZEN_WORD_VALUES +
-			  (size_t)(plan->group[group].config - plan->config));
-}
+	const struct zen_scheduled_group *group = schedule->groups, *end;
+	unsigned sizes[ZEN_MAX_PARTS], channels[MAX_SLOTS], nr_parts = 0, nr_slots = 0;
+	uint32_t at = 0, found = 0, idle_mask = 0;
+	struct zen_channel_set *set;
 
-/* Adds a portion for each group that holds any of a pool's @count terms. */
-static bool add_pool(struct zen_estimator *e, const struct zen_plan *plan,
-		     const struct zen_seat *seat, size_t count)
-{
-	const struct zen_planned_group *some = &plan->group[seat->group];
-	struct zen_pool *pool = &e->pool[e->pools++];
-	const struct zen_portion *first = &e->portion[e->portions];
-	size_t begin = seat->group - some->place, portions = 0;
+	for (; group->instance != counters->instance; group++)
+		at += ZEN_READING_WORDS(group->nr);
+	for (end = group + group->instance_groups; group < end; group++) {
+		struct zen_group_part part = { .at = at };
 
-	for (size_t group = begin; group < begin + some->instance_groups; group++) {
-		struct zen_portion portion = { .at = first_word(plan, group),
-					       .instance_groups = (uint16_t)some->instance_groups };
+		for (unsigned channel = 0; channel < nr; channel++) {
+			int slot = zen_scheduled_slot(group, &counters[channel].config);
 
-		for (size_t i = 0; i < count; i++) {
-			if (seat[i].group != group)
+			if (slot < 0)
 				continue;
-			e->word[e->terms++] = portion.at + ZEN_WORD_VALUES + seat[i].member;
-			portion.terms++;
+			if (e->slots)
+				e->slots[e->nr_slots + nr_slots] = at + ZEN_READING_WORDS(slot);
+			channels[nr_slots++] = channel;
+			part.nr_slots++;
+			if (!(found >> channel & 1))
+				part.nr_channels++;
+			found |= 1u << channel;
+			idle_mask |= (uint32_t)idle[channel] << channel;
 		}
-		if (portion.terms)
-			e->portion[e->portions + portions++] = portion;
+		at += ZEN_READING_WORDS(group->nr);
+		if (!part.nr_slots)
+			continue;
+		if (e->parts)
+			e->parts[e->nr_parts + nr_parts] = part;
+		sizes[nr_parts++] = part.nr_slots;
 	}
-	e->portions += portions;
-	if (portions == 1)
+	e->nr_sets++;
+	e->nr_parts += nr_parts;
+	e->nr_slots += nr_slots;
+	if (!e->sets)
 		return true;
 
-	pool->spread = zen_spread_new(portions);
-	for (size_t i = 0; pool->spread && i < portions; i++)
-		pool->spread->of[i].even = pool->spread->of[i].weight =
-			(double)first[i].terms / (double)count;
-	return pool->spread != NULL;
+	set = &e->sets[e->nr_sets - 1];
+	*set = (struct zen_channel_set){
+		.parts = e->parts + e->nr_parts - nr_parts,
+		.weights =
+			nr_parts > 1 ? zen_weights_new(nr_parts, sizes, channels, idle_mask) : NULL,
+		.nr_parts = (uint16_t)nr_parts,
+		.nr_channels = (uint16_t)nr,
+		.instance_groups = (uint16_t)end[-1].instance_groups,
+		.top_rate = (float)(nr * zen_top_rate(counters->instance->kind)),
+	};
+	return nr_parts == 1 || set->weights;
 }
 
-static bool begins_pool(const struct zen_counter *term)
+static bool add_channel_sets(struct zen_estimator *e, const struct zen_schedule *schedule,
+			     const struct zen_counter_list *list, size_t first, size_t end)
 {
-	return term->rank % ZEN_MAX_PORTIONS == 0;
+	for (size_t next = first; first < end; first = next) {
+		while (++next < end && list->counters[next].rank % ZEN_MAX_CHANNELS)
+			;
+		if (!add_channel_set(e, schedule, list->counters + first, list->idle + first,
+				     (unsigned)(next - first)))
+			return false;
+	}
+	return true;
 }
 
-bool zen_estimator_init(struct zen_estimator *estimator, const struct zen_plan *plan,
-			const struct zen_counter *term, size_t first, size_t count)
+bool zen_estimator_init(struct zen_estimator *estimator, const struct zen_schedule *schedule,
+			const struct zen_counter_list *list, size_t first, size_t nr)
 {
-	size_t end = first + count, pools = 1;
-	bool made;
+	struct zen_estimator sizes = { 0 };
 
 	*estimator = (struct zen_estimator){ 0 };
-	if (!count)
+	add_channel_sets(&sizes, schedule, list, first, first + nr);
+	if (!sizes.nr_sets || !sizes.nr_parts || !sizes.nr_slots)
 		return true;
-	for (size_t i = first + 1; i < end; i++)
-		pools += begins_pool(&term[i]);
-	estimator->pool = calloc(pools, sizeof(*estimator->pool));
-	estimator->portion = calloc(count, sizeof(*estimator->portion));
-	estimator->word = calloc(count, sizeof(*estimator->word));
-	made = estimator->pool && estimator->portion && estimator->word;
-
-	for (size_t next = first; made && first < end; first = next) {
-		while (++next < end && !begins_pool(&term[next]))
-			;
-		made = add_pool(estimator, plan, &plan->seat[first], next - first);
-	}
-	if (!made)
-		zen_estimator_free(estimator);
-	return made;
+	estimator->sets = calloc(sizes.nr_sets, sizeof(*estimator->sets));
+	estimator->parts = calloc(sizes.nr_parts, sizeof(*estimator->parts));
+	estimator->slots = calloc(sizes.nr_slots, sizeof(*estimator->slots));
+	if (estimator->sets && estimator->parts && estimator->slots &&
+	    add_channel_sets(estimator, schedule, list, first, first + nr))
+		return true;
+	zen_estimator_free(estimator);
+	return false;
 }
 
 void zen_estimator_free(struct zen_estimator *estimator)
 {
-	for (size_t i = 0; estimator->pool && i < estimator->pools; i++)
-		free(estimator->pool[i].spread);
-	free(estimator->pool);
-	free(estimator->portion);
-	free(estimator->word);
+	for (size_t i = 0; estimator->sets && i < estimator->nr_sets; i++)
+		free(estimator->sets[i].weights);
+	free(estimator->sets);
+	free(estimator->parts);
+	free(estimator->slots);
 	*estimator = (struct zen_estimator){ 0 };
 }
 
@@ -90,87 +116,114 @@ void zen_estimator_start(struct zen_estimator *estimator, uint64_t slice_ns)
 {
 	estimator->slice_ns = slice_ns;
 	estimator->guessed_ns = 0;
-	for (size_t i = 0, portion = 0; i < estimator->pools;
-	     portion += zen_pool_portions(&estimator->pool[i++]))
-		zen_pool_start(&estimator->pool[i], &estimator->portion[portion]);
+	for_each_channel_set(set, estimator)
+		zen_channel_set_start(set);
 }
 
-/* Adds a portion to @gain, moves *@word past its terms, and returns their count. */
-static inline uint64_t add_portion(struct zen_gain *gain, const struct zen_portion *portion,
-				   const uint32_t **word, const uint64_t *interval)
+void zen_estimator_continue(struct zen_estimator *estimator, const struct zen_estimator *old)
 {
-	uint64_t count = 0;
-
-	for (size_t i = 0; i < portion->terms; i++)
-		count += interval[*(*word)++];
-	gain->counted += count;
-	gain->enabled += interval[portion->at + ZEN_WORD_ENABLED] * portion->terms;
-	gain->running += interval[portion->at + ZEN_WORD_RUNNING] * portion->terms;
-	return count;
+	estimator->slice_ns = old->slice_ns;
+	estimator->guessed_ns = old->guessed_ns;
+	for (size_t i = 0; i < estimator->nr_sets; i++) {
+		estimator->sets[i].rates = old->sets[i].rates;
+		if (estimator->sets[i].weights && old->sets[i].weights)
+			zen_weights_continue(estimator->sets[i].weights, old->sets[i].weights);
+	}
 }
 
-struct zen_gain zen_estimate_calm(const struct zen_estimator *estimator, const uint64_t *interval)
+static inline const struct zen_reading *
+add_times(struct zen_gain *gain, const struct zen_group_part *part, const uint64_t *interval)
 {
-	const uint32_t *word = estimator->word;
+	const struct zen_reading *group = (const struct zen_reading *)(interval + part->at);
+
+	gain->enabled += group->enabled * part->nr_channels;
+	gain->running += group->running * part->nr_slots;
+	return group;
+}
+
+struct zen_gain zen_estimate_exact(const struct zen_estimator *estimator, const uint64_t *interval)
+{
 	struct zen_gain gain = { 0 };
 
-	for (size_t i = 0; i < estimator->portions; i++)
-		add_portion(&gain, &estimator->portion[i], &word, interval);
+	for (size_t i = 0; i < estimator->nr_parts; i++)
+		add_times(&gain, &estimator->parts[i], interval);
+	for (size_t i = 0; i < estimator->nr_slots; i++)
+		gain.counted += interval[estimator->slots[i]];
 	return gain;
 }
 
 struct zen_gain zen_estimate(struct zen_estimator *estimator, const uint64_t *interval,
 			     bool unwanted)
 {
-	const uint32_t *word = estimator->word;
-	struct zen_portion *portion = estimator->portion;
+	const uint32_t *slot = estimator->slots;
 	struct zen_gain gain = { 0 };
 
-	for (struct zen_pool *pool = estimator->pool; pool < estimator->pool + estimator->pools;
-	     portion += zen_pool_portions(pool++)) {
+	for_each_channel_set(set, estimator) {
 		struct zen_context context = { .slice_ns = (double)estimator->slice_ns,
 					       .guessed_ns = &estimator->guessed_ns,
 					       .unwanted = unwanted };
-		struct zen_slice slice[ZEN_MAX_PORTIONS];
-		unsigned calm = ZEN_CALM;
+		struct zen_counts counts[ZEN_MAX_PARTS];
+		double values[MAX_SLOTS], *value = values;
+		unsigned unmultiplexed = ZEN_UNMULTIPLEXED;
+		struct zen_estimate estimate;
 
-		for (size_t i = 0; i < zen_pool_portions(pool); i++) {
-			const uint64_t *group = interval + portion[i].at;
+		for (size_t i = 0; i < set->nr_parts; i++) {
+			const struct zen_reading *group =
+				add_times(&gain, &set->parts[i], interval);
 
-			slice[i] = (struct zen_slice){
-				.count = (double)add_portion(&gain, &portion[i], &word, interval),
-				.enabled = (double)group[ZEN_WORD_ENABLED],
-				.running = (double)group[ZEN_WORD_RUNNING],
-			};
-			context.flags |= (unsigned)group[ZEN_WORD_CAUSES] & ~ZEN_CALM;
-			calm &= (unsigned)group[ZEN_WORD_CAUSES];
+			counts[i] = (struct zen_counts){ .enabled = (double)group->enabled,
+							 .running = (double)group->running,
+							 .values = value };
+			for (size_t n = 0; n < set->parts[i].nr_slots; n++, slot++, value++) {
+				gain.counted += interval[*slot];
+				*value = (double)interval[*slot];
+				counts[i].count += *value;
+			}
+			context.causes |= (unsigned)group->causes & ~ZEN_UNMULTIPLEXED;
+			unmultiplexed &= (unsigned)group->causes;
 		}
-		gain.causes |= context.flags;
-		context.flags |= calm;
-		gain.missed += zen_pool_estimate(pool, portion, slice, &context, &gain.causes);
+		gain.estimate.causes |= context.causes;
+		context.causes |= unmultiplexed;
+		estimate = zen_channel_set_estimate(set, counts, &context);
+		gain.estimate.missed += estimate.missed;
+		gain.estimate.less += estimate.less;
+		gain.estimate.more += estimate.more;
+		gain.estimate.causes |= estimate.causes;
 	}
-	gain.less = gain.more = gain.missed;
 	return gain;
 }
 
 bool zen_estimator_is_same(const struct zen_estimator *a, const struct zen_estimator *b)
 {
-	return a->terms && a->terms == b->terms &&
-	       memcmp(a->word, b->word, a->terms * sizeof(*a->word)) == 0;
+	return a->nr_slots && a->nr_slots == b->nr_slots &&
+	       memcmp(a->slots, b->slots, a->nr_slots * sizeof(*a->slots)) == 0;
+}
+
+bool zen_estimator_has_news(const struct zen_estimator *estimator)
+{
+	for_each_channel_set(set, estimator)
+		if (set->weights && zen_weights_idle(set->weights) != set->weights->idle)
+			return true;
+	return false;
+}
+
+void zen_estimator_mark_idle(struct zen_estimator *estimator, bool *idle)
+{
+	for_each_channel_set(set, estimator) {
+		uint32_t mask = 0;
+
+		if (set->weights)
+			mask = set->weights->idle = zen_weights_idle(set->weights);
+		for (unsigned channel = 0; channel < set->nr_channels; channel++)
+			*idle++ = mask >> channel & 1;
+	}
 }
 
 unsigned zen_estimator_causes(const struct zen_estimator *estimator)
 {
 	unsigned causes = 0;
 
-	for (size_t i = 0; i < estimator->pools; i++) {
-		const struct zen_pool *pool = &estimator->pool[i];
-
-		if (zen_pool_is_short(pool))
-			causes |= ZEN_NO_TURN;
-		if (pool->spread &&
-		    zen_spread_is_lopsided(pool->spread, (double)estimator->slice_ns))
-			causes |= ZEN_LOPSIDED;
-	}
+	for_each_channel_set(set, estimator)
+		causes |= zen_channel_set_causes(set);
 	return causes;
 }

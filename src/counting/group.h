@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
  * A perf group: counters of one instance that run together and are read with one call. A process
- * holds each distinct group once, and every set that needs it borrows it. Nothing ever resets its
- * counts.
+ * holds each distinct group once, and every set that needs it takes a reference. Nothing ever
+ * resets its counts.
  *
  * The process's lock guards all this, but for the functions that say otherwise.
  */
@@ -24,40 +24,40 @@ struct zen_group {
 	struct zen_group *next; /* in its hash bucket */
 	struct zen_instance instance;
 	struct zen_origin origin;
-	unsigned borrowers, runners;
-	size_t count;
-	struct zen_member member[]; /* the first is the leader */
+	unsigned refcount;
+	unsigned enabled_by; /* so many running sets */
+	size_t nr;
+	struct zen_member members[]; /* the first is the leader */
 };
 
 /* A process's groups. All zero is ready for use. */
 struct zen_groups {
-	struct zen_group *bucket[251];
+	struct zen_group *buckets[251];
 	struct zen_backend backend;
 };
 
-/* Borrows the group of these @count configurations on @instance, or returns NULL if there is none.
- */
-struct zen_group *zen_group_find(struct zen_groups *groups, const struct zen_instance *instance,
-				 const struct zen_config *config, size_t count);
+/* Takes a reference to the group of these @nr @configs on @instance. NULL if there is none. */
+struct zen_group *zen_group_get(struct zen_groups *groups, const struct zen_instance *instance,
+				const struct zen_config *configs, size_t nr);
 
-/* Opens and borrows such a group. */
+/* Opens such a group, with one reference. */
 enum zen_status zen_group_open(struct zen_group **group, struct zen_groups *groups,
 			       const struct zen_machine *machine,
-			       const struct zen_instance *instance, const struct zen_config *config,
-			       size_t count, struct zen_error *err);
+			       const struct zen_instance *instance,
+			       const struct zen_config *configs, size_t nr, struct zen_error *err);
 
-/* Returns it. The last borrower closes it. */
+/* Drops a reference. The last closes the group. */
 void zen_group_put(struct zen_groups *groups, struct zen_group *group);
 
 /*
- * A group is enabled from its first borrower's run to its last borrower's halt. These take several,
- * as the service is then asked only once. A run succeeds for all, or for none and retires some.
+ * A group is enabled while any set wants that. These take several, as the service is then asked
+ * only once. Enabling succeeds for all, or for none and retires some.
  */
-enum zen_status zen_groups_enable(struct zen_group *const *group, size_t count,
+enum zen_status zen_groups_enable(struct zen_group *const *groups, size_t nr,
 				  struct zen_error *err);
-void zen_groups_disable(struct zen_group *const *group, size_t count);
+void zen_groups_disable(struct zen_group *const *groups, size_t nr);
 
-/* Marks a group that has stopped counting, so that it is lent no more. Needs no lock. */
+/* Marks a group that has stopped counting, so that no other set gets it. Needs no lock. */
 static inline void zen_group_retire(struct zen_group *group)
 {
 	zen_poke(group->retired, true);

@@ -5,35 +5,36 @@ zen_core_sources += \
 	src/counting/access.h \
 	src/counting/cause.c \
 	src/counting/cause.h \
-	src/counting/claim.c \
-	src/counting/claim.h \
+	src/counting/channel_set.c \
+	src/counting/channel_set.h \
 	src/counting/demand.c \
 	src/counting/demand.h \
 	src/counting/estimate.c \
 	src/counting/estimate.h \
+	src/counting/evlist.c \
+	src/counting/evlist.h \
 	src/counting/group.c \
 	src/counting/group.h \
-	src/counting/lease.c \
-	src/counting/lease.h \
 	src/counting/other_users.c \
 	src/counting/other_users.h \
 	src/counting/own_counter.c \
 	src/counting/own_counter.h \
-	src/counting/plan.c \
-	src/counting/plan.h \
-	src/counting/pool.c \
-	src/counting/pool.h \
+	src/counting/ownership.c \
+	src/counting/ownership.h \
 	src/counting/process.c \
 	src/counting/process.h \
 	src/counting/reader.c \
 	src/counting/reader.h \
+	src/counting/schedule.c \
+	src/counting/schedule.h \
 	src/counting/set.c \
 	src/counting/set.h \
 	src/counting/set_read.c \
+	src/counting/set_schedule.c \
 	src/counting/set_state.h \
 	src/counting/snapshot.c \
 	src/counting/snapshot.h \
-	src/counting/spread.c \
-	src/counting/spread.h \
 	src/counting/sum.c \
-	src/counting/sum.h
+	src/counting/sum.h \
+	src/counting/weights.c \
+	src/counting/weights.h

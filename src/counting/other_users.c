@@ -1,23 +1,30 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * A probe is a group that wants all of an instance's counters. The kernel queues it behind the
+ * groups that are there, and moves each of those to the back after a time slice. So the probe's
+ * wait tells how many they are. It leaves once it has the counters, before they lose any time to
+ * speak of.
+ */
 #include "counting/other_users.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "events/encode.h"
 #include "backend/perf.h"
 #include "counting/process.h"
 
-#define TURNS 25
-#define UNRIVALLED 0.98 /* a group that ran this much of the time had the instance to itself */
+#define USUAL_SLICES 8 /* after a longer wait, see whether the counters are pinned */
+#define MOST_SLICES 25
+#define LOOKS_A_SLICE 16
 
 struct probe {
 	struct zen_group *group;
 	struct zen_group_read first;
-	double share;
+	uint64_t slice_ns;
+	unsigned ahead; /* the groups that it has waited for */
 };
 
-/* The service lends named events only, so a probe counts one of those many times over. */
+/* The service opens named events only, so a probe counts one of those many times over. */
 static struct zen_config some_event(const struct zen_machine *machine, enum zen_kind kind)
 {
 	struct zen_config config = { 0 };
@@ -30,90 +37,110 @@ static struct zen_config some_event(const struct zen_machine *machine, enum zen_
 	return config;
 }
 
-static enum zen_status start_probe(struct probe *probe, const struct zen_machine *machine,
-				   const struct zen_instance *instance,
-				   const struct zen_config *config, struct zen_error *err)
+static enum zen_status join(struct probe *probe, const struct zen_machine *machine,
+			    const struct zen_instance *instance, const struct zen_config *configs,
+			    struct zen_error *err)
 {
 	struct zen_groups *groups = &zen_process_lock()->groups;
-	unsigned count = machine->pmu[instance->kind].counters;
+	unsigned nr = machine->pmu[instance->kind].counters;
 	enum zen_status status =
-		zen_group_open(&probe->group, groups, machine, instance, config, count, err);
+		zen_group_open(&probe->group, groups, machine, instance, configs, nr, err);
 
 	if (!status) {
 		status = zen_groups_enable(&probe->group, 1, err);
 		if (status)
 			zen_group_put(groups, probe->group);
 		else
-			zen_perf_read(probe->group->leader, &probe->first, count);
+			zen_perf_read(probe->group->leader, &probe->first, nr);
 	}
 	zen_process_unlock();
 	return status;
 }
 
-static void finish_probe(struct probe *probe)
+static void leave(struct probe *probe)
 {
 	struct zen_groups *groups = &zen_process_lock()->groups;
-	struct zen_group_read last;
 
-	if (zen_perf_read(probe->group->leader, &last, probe->group->count) &&
-	    last.enabled > probe->first.enabled)
-		probe->share = (double)(last.running - probe->first.running) /
-			       (double)(last.enabled - probe->first.enabled);
 	zen_groups_disable(&probe->group, 1);
 	zen_group_put(groups, probe->group);
 	zen_process_unlock();
 }
 
-static void judge(struct zen_other_users *rivals, const struct zen_machine *machine,
-		  const struct zen_instance *instance, double share)
+/* Returns whether it has had the counters. A look that comes late can find that it had them often.
+ */
+static bool has_run(struct probe *probe)
+{
+	struct zen_group_read now;
+	uint64_t running, waited, each;
+
+	if (!zen_perf_read(probe->group->leader, &now, probe->group->nr))
+		return false;
+	running = now.running - probe->first.running;
+	waited = now.enabled - probe->first.enabled - running;
+	each = MAX(running, probe->slice_ns);
+	if (waited)
+		probe->ahead = (unsigned)MAX((waited + each * 3 / 4) / each, 1);
+	return running;
+}
+
+static bool runs_within(struct probe *probe, unsigned slices)
+{
+	uint64_t until = zen_now() + MIN(slices * probe->slice_ns, NS_PER_S);
+
+	while (!has_run(probe)) {
+		if (zen_now() >= until)
+			return false;
+		sleep_for(probe->slice_ns / LOOKS_A_SLICE);
+	}
+	return true;
+}
+
+/* The backend's probe for this costs other users up to one time slice. */
+static bool is_pinned(struct zen_other_users *users, const struct zen_machine *machine,
+		      const struct zen_instance *instance)
 {
 	unsigned counters = machine->pmu[instance->kind].counters, left = counters;
 	struct zen_error ignored;
 
-	if (share >= UNRIVALLED)
-		return;
 	zen_backend_free_counters(&zen_process_lock()->groups.backend, machine, instance, counters,
 				  &left, &ignored);
 	zen_process_unlock();
-	if (left < counters) {
-		if (!rivals->pinned_instances++ || left < rivals->left) {
-			rivals->most_pinned = instance;
-			rivals->left = left;
-		}
-	} else if (!rivals->shared_instances++ || share < rivals->share) {
-		rivals->most_shared = instance;
-		rivals->share = share;
+	if (left < counters && (!users->pinned_instances++ || left < users->left)) {
+		users->most_pinned = instance;
+		users->left = left;
 	}
+	return left < counters;
 }
 
-enum zen_status zen_other_users_find(struct zen_other_users *rivals,
+enum zen_status zen_other_users_find(struct zen_other_users *users,
 				     const struct zen_machine *machine, enum zen_kind kind,
 				     struct zen_error *err)
 {
 	const struct zen_pmu *pmu = &machine->pmu[kind];
-	struct probe *probe = calloc(pmu->instances, sizeof(*probe));
-	struct zen_config config[ZEN_MAX_COUNTERS] = { some_event(machine, kind) };
-	size_t first = 0, end = 0;
+	struct zen_config configs[ZEN_MAX_COUNTERS] = { some_event(machine, kind) };
 
-	*rivals = (struct zen_other_users){ 0 };
-	if (!probe)
-		return zen_fail_nomem(err);
+	*users = (struct zen_other_users){ 0 };
 	for (size_t i = 1; i < pmu->counters; i++)
-		config[i] = config[0];
+		configs[i] = configs[0];
+	for (size_t i = 0; i < pmu->instances; i++) {
+		const struct zen_instance *instance = &pmu->instance[i];
+		struct probe probe = { .slice_ns = pmu->slice_ns };
 
-	/* All at once if the descriptors allow, and otherwise as many at a time as they do. */
-	for (; first < pmu->instances; first = end) {
-		while (end < pmu->instances &&
-		       !start_probe(&probe[end], machine, &pmu->instance[end], config, err))
-			end++;
-		if (end == first)
-			break;
-		sleep_for(MIN(TURNS * pmu->slice_ns, 2 * NS_PER_S));
-		for (size_t i = first; i < end; i++)
-			finish_probe(&probe[i]);
-		for (size_t i = first; i < end; i++)
-			judge(rivals, machine, &pmu->instance[i], probe[i].share);
+		if (join(&probe, machine, instance, configs, err))
+			return err->status;
+		if (!runs_within(&probe, USUAL_SLICES)) {
+			if (is_pinned(users, machine, instance))
+				probe.ahead = 0;
+			else
+				runs_within(&probe, MOST_SLICES - USUAL_SLICES);
+		}
+		leave(&probe);
+		users->shared_instances += probe.ahead > 0;
+		if (probe.ahead > users->nr_groups) {
+			users->most_shared = instance;
+			users->nr_groups = probe.ahead;
+			users->share = 1.0 / (probe.ahead + 1);
+		}
 	}
-	free(probe);
-	return first < pmu->instances ? err->status : ZEN_OK;
+	return ZEN_OK;
 }

@@ -11,17 +11,18 @@ struct zen_other_users {
 	const struct zen_instance *most_pinned;
 	unsigned left;
 
-	/* Instances on which we only get turns; the worst one; and our share of the time there. */
+	/* Instances on which a further program would be multiplexed; and the worst one. */
 	size_t shared_instances;
 	const struct zen_instance *most_shared;
-	double share;
+	unsigned nr_groups; /* of others, that have its counters one after another */
+	double share;	    /* of the time, that a further group would get there */
 };
 
 /*
- * Asks for every counter of every instance of @kind, for some 25 of the kernel's turns, by the
- * route that a set would take.
+ * Queues for the counters of each instance of @kind, by the route that a set would take. Those who
+ * are counting keep their share of the time.
  */
-enum zen_status zen_other_users_find(struct zen_other_users *rivals,
+enum zen_status zen_other_users_find(struct zen_other_users *users,
 				     const struct zen_machine *machine, enum zen_kind kind,
 				     struct zen_error *err);
 

@@ -19,14 +19,14 @@ static void lock_for_fork(void)
 }
 
 /*
- * The child's descriptors are the parent's counters and claims. An ioctl on one would stop the
- * parent's count, and keeping one open would hold a claim past the parent's death.
+ * The child's descriptors are the parent's counters and ownership locks. An ioctl on one would stop
+ * the parent's count, and keeping one open would hold a lock past the parent's death.
  */
 static void in_child(void)
 {
 	process.epoch++;
 	zen_groups_forget(&process.shared.groups);
-	zen_claims_forget(&process.shared.claims);
+	zen_owners_forget(&process.shared.owners);
 	zen_process_unlock();
 }
 
@@ -63,7 +63,7 @@ unsigned zen_process_epoch(void)
 static void on_thread_end(void *unused)
 {
 	(void)unused;
-	zen_claims_end_thread(&zen_process_lock()->claims);
+	zen_owners_end_thread(&zen_process_lock()->owners);
 	zen_process_unlock();
 }
 

@@ -7,12 +7,12 @@
 #ifndef ZEN_COUNTING_PROCESS_H
 #define ZEN_COUNTING_PROCESS_H
 
-#include "counting/claim.h"
+#include "counting/ownership.h"
 #include "counting/group.h"
 
 struct zen_process {
 	struct zen_groups groups;
-	struct zen_claim_list claims;
+	struct zen_owners owners;
 	uint64_t starts; /* so far, which makes each start's luck its own */
 };
 
@@ -23,7 +23,7 @@ void zen_process_unlock(void);
 /* Goes up in the child of each fork(). Whatever was made in an earlier epoch is the parent's. */
 unsigned zen_process_epoch(void);
 
-/* Under the lock: has this thread's claims given up when it ends. */
+/* Under the lock: has this thread's ownership locks given up when it ends. */
 void zen_process_watch_thread(void);
 
 /* Lets go of the service and of all memory. Every set must have been deleted. */

@@ -9,17 +9,14 @@
 #define HALF_WRAP (WRAP / 2)
 #define NO_WRAP_BITS 45 /* neither so many events nor so many nanoseconds can hide a wrap */
 
-/* Events per nanosecond that no counter passes: one or two in a tick of its instance's clock. */
-static const uint64_t top_rate[ZEN_KINDS] = { [ZEN_L3] = 8, [ZEN_DF] = 2, [ZEN_UMC] = 4 };
-
 #define STILL_NS (20 * NS_PER_MS) /* longer than a kernel's tick */
 #define LAG_NS (250 * NS_PER_MS)  /* and than a virtual machine's pauses */
 #define FINISH_MS 12
 
-/* In turns of the kernel's rotation. */
-#define WINDOW_TURNS 250
-#define JUDGED_TURNS 16
-#define SLACK_TURNS 2
+/* In time slices. */
+#define WINDOW_SLICES 250
+#define JUDGED_SLICES 16
+#define SLACK_SLICES 2
 
 #define CROWDED_PERCENT 45 /* of the share that the set's own groups leave each other */
 
@@ -27,7 +24,7 @@ static const uint64_t top_rate[ZEN_KINDS] = { [ZEN_L3] = 8, [ZEN_DF] = 2, [ZEN_U
 struct step {
 	struct zen_reader *reader;
 	struct zen_group *group;
-	uint64_t *word, *base;
+	struct zen_reading *reading, *base;
 	const struct zen_readers *before;
 	const struct zen_snapshot *now;
 };
@@ -35,40 +32,63 @@ struct step {
 struct zen_group *zen_readers_start(struct zen_readers *readers,
 				    const struct zen_snapshot *snapshot)
 {
-	const uint64_t *word = snapshot->word;
 	struct zen_group *failed = NULL;
 
-	for (size_t i = 0; i < snapshot->groups; i++) {
-		struct zen_reader *reader = &readers->reader[i];
+	for (size_t i = 0, at = 0; i < snapshot->nr_groups; i++) {
+		struct zen_reader *reader = &readers->readers[i];
 
 		*reader = (struct zen_reader){ .instance_groups = reader->instance_groups,
+					       .repeats = reader->repeats,
+					       .lost = !zen_reading_at(snapshot->words, at)->nr,
 					       .streak = ZEN_STARVED_SLICES *
 							 (int64_t)readers->slice_ns };
-		if (!word[ZEN_WORD_COUNT]) {
-			zen_group_retire(snapshot->group[i]);
-			failed = failed ? failed : snapshot->group[i];
+		if (reader->lost) {
+			zen_group_retire(snapshot->groups[i]);
+			failed = failed ? failed : snapshot->groups[i];
 		}
-		word += ZEN_WORD_VALUES + snapshot->group[i]->count;
+		at += ZEN_READING_WORDS(snapshot->groups[i]->nr);
 	}
-	for (size_t i = 0; i < snapshot->words; i++)
-		readers->base[i] = snapshot->word[i];
+	memcpy(readers->base, snapshot->words, snapshot->nr_words * sizeof(*readers->base));
 	readers->began = snapshot->began;
 	readers->ended = snapshot->ended;
 	return failed;
 }
 
+void zen_readers_continue(struct zen_readers *readers, const struct zen_snapshot *snapshot,
+			  const struct zen_readers *old, const struct zen_snapshot *old_snapshot)
+{
+	zen_readers_start(readers, snapshot);
+	for (size_t i = 0, at = 0; i < snapshot->nr_groups; i++) {
+		size_t words = ZEN_READING_WORDS(snapshot->groups[i]->nr);
+
+		zen_reading_at(readers->base, at)->enabled -= snapshot->began - old->began;
+		for (size_t j = 0, old_at = 0; j < old_snapshot->nr_groups; j++) {
+			if (old_snapshot->groups[j] == snapshot->groups[i]) {
+				memcpy(readers->base + at, old->base + old_at,
+				       words * sizeof(uint64_t));
+				readers->readers[i].lost = old->readers[j].lost;
+			}
+			old_at += ZEN_READING_WORDS(old_snapshot->groups[j]->nr);
+		}
+		at += words;
+	}
+	readers->began = old->began;
+	readers->ended = old->ended;
+}
+
 static void measured_nothing(const struct step *s)
 {
-	memset(&s->word[ZEN_WORD_RUNNING], 0, (1 + s->group->count) * sizeof(*s->word));
+	s->reading->running = 0;
+	memset(s->reading->value, 0, s->group->nr * sizeof(uint64_t));
 }
 
 /* Hotplug can break a group up, and its leader then answers for itself alone. */
 static unsigned lose(const struct step *s)
 {
-	s->reader->lost = !s->word[ZEN_WORD_COUNT];
+	s->reader->lost = !s->reading->nr;
 	if (!s->reader->lost)
-		memcpy(s->base, s->word, (ZEN_WORD_VALUES + s->group->count) * sizeof(*s->word));
-	s->word[ZEN_WORD_ENABLED] = s->now->began - s->before->began;
+		memcpy(s->base, s->reading, ZEN_READING_WORDS(s->group->nr) * sizeof(uint64_t));
+	s->reading->enabled = s->now->began - s->before->began;
 	measured_nothing(s);
 	zen_group_retire(s->group);
 	return zen_group_is_closed(s->group) ? ZEN_CLOSED : ZEN_FROZEN;
@@ -84,7 +104,7 @@ static unsigned mend_count(uint64_t *delta, enum zen_kind kind, uint64_t running
 {
 	bool fell = (int64_t)*delta < 0;
 	bool surely_48 = kind != ZEN_UMC || (fell && -*delta > HALF_WRAP / 2);
-	uint64_t wrap = surely_48 ? WRAP : HALF_WRAP, most = top_rate[kind] * running;
+	uint64_t wrap = surely_48 ? WRAP : HALF_WRAP, most = zen_top_rate(kind) * running;
 
 	/* A small step back, too soon for a wrap, is someone clearing the register. */
 	if (fell && -*delta < wrap / 4 && *delta % wrap > most)
@@ -99,10 +119,10 @@ static unsigned mend_counts(const struct step *s)
 	enum zen_kind kind = s->group->instance.kind;
 	unsigned causes = 0;
 
-	for (size_t i = ZEN_WORD_VALUES; i < ZEN_WORD_VALUES + s->group->count; i++)
-		causes |= kind == ZEN_UMC && zen_is_at_top(s->base[i])
+	for (size_t i = 0; i < s->group->nr; i++)
+		causes |= kind == ZEN_UMC && zen_is_at_top(s->base->value[i])
 				  ? ZEN_SATURATED
-				  : mend_count(&s->word[i], kind, s->word[ZEN_WORD_RUNNING]);
+				  : mend_count(&s->reading->value[i], kind, s->reading->running);
 	if (causes & ZEN_SATURATED)
 		zen_group_retire(s->group);
 	if (causes & (ZEN_SATURATED | ZEN_BACKWARDS))
@@ -110,12 +130,12 @@ static unsigned mend_counts(const struct step *s)
 	return causes;
 }
 
-static bool has_moved(const struct zen_group *group, const uint64_t *base)
+static bool has_moved(const struct zen_group *group, const struct zen_reading *base)
 {
 	struct zen_group_read reading;
 
-	return zen_perf_read(group->leader, &reading, group->count) &&
-	       reading.enabled != base[ZEN_WORD_ENABLED];
+	return zen_perf_read(group->leader, &reading, group->nr) &&
+	       reading.enabled != base->enabled;
 }
 
 /*
@@ -127,7 +147,7 @@ static bool has_moved(const struct zen_group *group, const uint64_t *base)
 static unsigned mend_time(const struct step *s)
 {
 	struct zen_reader *reader = s->reader;
-	uint64_t enabled = s->word[ZEN_WORD_ENABLED];
+	uint64_t enabled = s->reading->enabled;
 
 	if (enabled || !reader->lag)
 		reader->still_since = enabled ? s->now->ended : s->before->ended;
@@ -137,38 +157,38 @@ static unsigned mend_time(const struct step *s)
 		return 0;
 	reader->frozen = reader->frozen || !has_moved(s->group, s->base);
 	if (reader->frozen) {
-		s->word[ZEN_WORD_ENABLED] += reader->lag;
+		s->reading->enabled += reader->lag;
 		zen_group_retire(s->group);
 	}
 	reader->lag = 0;
 	return reader->frozen ? ZEN_FROZEN : 0;
 }
 
-/* Whether others had most of the set's time, and for longer than the order of turns explains. */
+/* Whether others had most of the set's time, and for longer than the groups' order explains. */
 static bool is_crowded(const struct step *s, uint64_t enabled, uint64_t running, uint64_t slack)
 {
 	uint64_t groups = s->reader->instance_groups;
 
-	return enabled > running * groups + (groups + SLACK_TURNS) * s->before->slice_ns &&
+	return enabled > running * groups + (groups + SLACK_SLICES) * s->before->slice_ns &&
 	       100 * (running + slack) * groups < CROWDED_PERCENT * enabled;
 }
 
-/* For a span that need not begin or end with a turn. */
+/* For a span that need not begin or end with a time slice. */
 static unsigned judge_share(const struct step *s, uint64_t enabled, uint64_t running)
 {
-	uint64_t slice_ns = s->before->slice_ns, slack = SLACK_TURNS * slice_ns;
+	uint64_t slice_ns = s->before->slice_ns, slack = SLACK_SLICES * slice_ns;
 
-	if (enabled < JUDGED_TURNS * slice_ns || !running)
+	if (enabled < JUDGED_SLICES * slice_ns || !running)
 		return 0;
-	if (100 * (running + slack) < ZEN_LOW_SHARE_PERCENT * enabled)
+	if (!s->reader->repeats && 100 * (running + slack) < ZEN_LOW_SHARE_PERCENT * enabled)
 		return ZEN_LOW_SHARE;
-	return is_crowded(s, enabled, running, slack) ? ZEN_CROWDED : 0;
+	return is_crowded(s, enabled, running, slack) ? ZEN_LOW_SHARE : 0;
 }
 
 /* For an interval in which the group was not always on the counters. */
 static unsigned watch_share(const struct step *s)
 {
-	uint64_t enabled = s->word[ZEN_WORD_ENABLED], running = s->word[ZEN_WORD_RUNNING];
+	uint64_t enabled = s->reading->enabled, running = s->reading->running;
 	struct zen_reader *reader = s->reader;
 	unsigned causes =
 		ZEN_ESTIMATED | judge_share(s, reader->window_enabled, reader->window_running);
@@ -177,38 +197,43 @@ static unsigned watch_share(const struct step *s)
 		reader->streak = 0;
 	if (running)
 		return causes | judge_share(s, enabled, running) |
-		       (is_crowded(s, enabled, running, 0) ? ZEN_CROWDED : 0);
+		       (is_crowded(s, enabled, running, 0) ? ZEN_LOW_SHARE : 0);
 
 	/* Each failed attempt to schedule a group counts for an instant, with no running time. */
 	measured_nothing(s);
 	reader->streak -= (int64_t)enabled;
 	if (-reader->streak >= ZEN_STARVED_SLICES * (int64_t)s->before->slice_ns)
 		return ZEN_ESTIMATED | ZEN_STARVED;
-	return causes | (is_crowded(s, (uint64_t)-reader->streak, 0, 0) ? ZEN_CROWDED : 0);
+	return causes | (is_crowded(s, (uint64_t)-reader->streak, 0, 0) ? ZEN_LOW_SHARE : 0);
+}
+
+static uint64_t advance(uint64_t *word, uint64_t *base)
+{
+	uint64_t now = *word;
+
+	*word = now - *base;
+	*base = now;
+	return *word >> NO_WRAP_BITS | zen_is_at_top(now);
 }
 
 /* Returns whether any counter may have wrapped, stuck or gone back. */
 static bool subtract(const struct step *s)
 {
-	uint64_t odd = 0;
+	uint64_t odd = advance(&s->reading->enabled, &s->base->enabled) |
+		       advance(&s->reading->running, &s->base->running);
 
-	for (size_t i = ZEN_WORD_ENABLED; i < ZEN_WORD_VALUES + s->group->count; i++) {
-		uint64_t value = s->word[i];
-
-		s->word[i] = value - s->base[i];
-		s->base[i] = value;
-		odd |= s->word[i] >> NO_WRAP_BITS | zen_is_at_top(value);
-	}
+	for (size_t i = 0; i < s->group->nr; i++)
+		odd |= advance(&s->reading->value[i], &s->base->value[i]);
 	return odd;
 }
 
 static unsigned update(const struct step *s, uint64_t least_ns)
 {
 	struct zen_reader *reader = s->reader;
-	uint64_t slice_ns = s->before->slice_ns, *enabled = &s->word[ZEN_WORD_ENABLED];
+	uint64_t slice_ns = s->before->slice_ns, *enabled = &s->reading->enabled;
 	unsigned causes = 0;
 
-	if (!s->word[ZEN_WORD_COUNT] || reader->lost)
+	if (!s->reading->nr || reader->lost)
 		return ZEN_ESTIMATED | lose(s);
 	if (subtract(s))
 		causes = mend_counts(s);
@@ -220,19 +245,20 @@ static unsigned update(const struct step *s, uint64_t least_ns)
 		causes |= mend_time(s);
 	}
 
-	if (reader->window_enabled >= WINDOW_TURNS * slice_ns)
+	if (reader->window_enabled >= WINDOW_SLICES * slice_ns)
 		reader->window_enabled = reader->window_running = 0;
 	reader->window_enabled += *enabled;
-	reader->window_running += s->word[ZEN_WORD_RUNNING];
-	if (s->word[ZEN_WORD_RUNNING] < *enabled) {
+	reader->window_running += s->reading->running;
+	if (s->reading->running < *enabled) {
 		unsigned share = watch_share(s);
 
 		return causes | (share & ~zen_causes_implied(causes));
 	}
 	if (*enabled)
 		reader->streak = (reader->streak > 0 ? reader->streak : 0) + (int64_t)*enabled;
-	return causes || reader->streak < ZEN_STARVED_SLICES * (int64_t)slice_ns ? causes
-										 : ZEN_CALM;
+	return causes || reader->streak < ZEN_STARVED_SLICES * (int64_t)slice_ns
+		       ? causes
+		       : ZEN_UNMULTIPLEXED;
 }
 
 /* Every group saw the time between two snapshots, but for the clocks' drift. */
@@ -243,28 +269,29 @@ static uint64_t least_time(const struct zen_readers *readers, const struct zen_s
 	return between - between / 128;
 }
 
-bool zen_readers_glance(const struct zen_readers *readers, struct zen_snapshot *snapshot)
+bool zen_readers_peek(const struct zen_readers *readers, struct zen_snapshot *snapshot)
 {
-	uint64_t least_ns = least_time(readers, snapshot), *word = snapshot->word, bits = 0;
-	const uint64_t *base = readers->base, *end = word + snapshot->words;
+	uint64_t least_ns = least_time(readers, snapshot), bits = 0;
 
-	while (word < end) {
-		size_t words = ZEN_WORD_VALUES + word[ZEN_WORD_COUNT];
-		uint64_t enabled = word[ZEN_WORD_ENABLED] - base[ZEN_WORD_ENABLED];
+	for (size_t at = 0; at < snapshot->nr_words;) {
+		struct zen_reading *now = zen_reading_at(snapshot->words, at);
+		const struct zen_reading *base = zen_reading_at(readers->base, at);
+		uint64_t nr = now->nr, enabled;
 
-		if (!word[ZEN_WORD_COUNT] || enabled < least_ns ||
-		    enabled != word[ZEN_WORD_RUNNING] - base[ZEN_WORD_RUNNING])
+		if (!nr)
 			return false;
-		word[ZEN_WORD_ENABLED] = word[ZEN_WORD_RUNNING] = enabled;
+		enabled = now->enabled - base->enabled;
+		if (enabled < least_ns || enabled != now->running - base->running)
+			return false;
+		now->enabled = now->running = enabled;
 		bits |= enabled;
-		for (size_t w = ZEN_WORD_VALUES; w < words; w++) {
-			if (zen_is_at_top(word[w]))
+		for (size_t i = 0; i < nr; i++) {
+			if (zen_is_at_top(now->value[i]))
 				return false;
-			word[w] -= base[w];
-			bits |= word[w];
+			now->value[i] -= base->value[i];
+			bits |= now->value[i];
 		}
-		word += words;
-		base += words;
+		at += ZEN_READING_WORDS(nr);
 	}
 	return !(bits >> NO_WRAP_BITS);
 }
@@ -272,40 +299,40 @@ bool zen_readers_glance(const struct zen_readers *readers, struct zen_snapshot *
 bool zen_readers_update(struct zen_readers *readers, struct zen_snapshot *snapshot)
 {
 	uint64_t least_ns = least_time(readers, snapshot);
-	unsigned calm = ZEN_CALM;
+	unsigned all = ZEN_UNMULTIPLEXED;
 
-	for (size_t i = 0, at = 0; i < snapshot->groups; i++) {
-		struct step step = { .reader = &readers->reader[i],
-				     .group = snapshot->group[i],
-				     .word = snapshot->word + at,
-				     .base = readers->base + at,
+	for (size_t i = 0, at = 0; i < snapshot->nr_groups; i++) {
+		struct step step = { .reader = &readers->readers[i],
+				     .group = snapshot->groups[i],
+				     .reading = zen_reading_at(snapshot->words, at),
+				     .base = zen_reading_at(readers->base, at),
 				     .before = readers,
 				     .now = snapshot };
 		unsigned causes = update(&step, least_ns);
 
-		step.word[ZEN_WORD_CAUSES] = causes;
-		calm &= causes;
-		at += ZEN_WORD_VALUES + step.group->count;
+		step.reading->causes = causes;
+		all &= causes;
+		at += ZEN_READING_WORDS(step.group->nr);
 	}
 	readers->began = snapshot->began;
 	readers->ended = snapshot->ended;
-	return calm;
+	return all;
 }
 
 /* Clears the lag of each group that shows life, and returns whether any is left. */
 static bool any_lags(struct zen_readers *readers, const struct zen_snapshot *snapshot)
 {
-	const uint64_t *base = readers->base;
 	bool any = false;
 
-	for (size_t i = 0; i < snapshot->groups; i++) {
-		struct zen_reader *reader = &readers->reader[i];
+	for (size_t i = 0, at = 0; i < snapshot->nr_groups; i++) {
+		struct zen_reader *reader = &readers->readers[i];
 
-		if (reader->lag && ((reader->moved && reader->lag < STILL_NS) ||
-				    has_moved(snapshot->group[i], base)))
+		if (reader->lag &&
+		    ((reader->moved && reader->lag < STILL_NS) ||
+		     has_moved(snapshot->groups[i], zen_reading_at(readers->base, at))))
 			reader->lag = 0;
 		any |= reader->lag != 0;
-		base += ZEN_WORD_VALUES + snapshot->group[i]->count;
+		at += ZEN_READING_WORDS(snapshot->groups[i]->nr);
 	}
 	return any;
 }
@@ -313,18 +340,18 @@ static bool any_lags(struct zen_readers *readers, const struct zen_snapshot *sna
 bool zen_readers_finish(struct zen_readers *readers, const struct zen_snapshot *snapshot)
 {
 	/* A group whose whole domain went offline while it was idle looks starved, and stays so. */
-	for (size_t i = 0; i < snapshot->groups; i++)
-		if (-readers->reader[i].streak >= ZEN_STARVED_SLICES * (int64_t)readers->slice_ns)
-			zen_group_retire(snapshot->group[i]);
+	for (size_t i = 0; i < snapshot->nr_groups; i++)
+		if (-readers->readers[i].streak >= ZEN_STARVED_SLICES * (int64_t)readers->slice_ns)
+			zen_group_retire(snapshot->groups[i]);
 
 	for (int ms = 0; any_lags(readers, snapshot); ms++) {
 		if (ms < FINISH_MS) {
 			sleep_for(NS_PER_MS);
 			continue;
 		}
-		for (size_t i = 0; i < snapshot->groups; i++)
-			if (readers->reader[i].lag)
-				zen_group_retire(snapshot->group[i]);
+		for (size_t i = 0; i < snapshot->nr_groups; i++)
+			if (readers->readers[i].lag)
+				zen_group_retire(snapshot->groups[i]);
 		return true;
 	}
 	return false;

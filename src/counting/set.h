@@ -23,7 +23,7 @@ struct zen_value {
 	long long count;	    /* or the time, if the request has :time */
 	long long low, high;	    /* low <= count <= high, in every interval */
 	long long enabled, running; /* nanoseconds, as a mean over its counters */
-	unsigned causes;	    /* those of no turn, nothing seen and lopsided can pass */
+	unsigned causes;	    /* no_turn, nothing_seen and lopsided can pass */
 	unsigned recent_causes;	    /* about the interval since the read before */
 };
 
@@ -33,7 +33,7 @@ struct zen_value {
  * short.
  */
 struct zen_set *zen_set_new(const struct zen_machine *machine,
-			    const struct zen_request *const *request, size_t count);
+			    const struct zen_request *const *requests, size_t nr);
 
 /* Stops and frees it. Takes NULL. */
 void zen_set_delete(struct zen_set *set);
@@ -50,13 +50,15 @@ enum zen_status zen_set_start(struct zen_set *set, int attached, struct zen_erro
  */
 bool zen_set_stop(struct zen_set *set);
 
-/* The doubts of all its events since the start, and the remedies that it does not yet follow. */
+/* The causes of all its events since the start, and the remedies that it does not yet follow. */
 unsigned zen_set_causes(const struct zen_set *set);
 unsigned zen_set_remedies(const struct zen_set *set);
 
 /*
- * The rest cannot fail, take no lock and allocate nothing. A stopped set keeps its last values.
- * Those that return something return zen_set_causes().
+ * The rest cannot fail, and return zen_set_causes(). A stopped set keeps its last values. They are
+ * safe in a signal handler, where they take no lock and allocate nothing. Elsewhere, in the thread
+ * that started a multiplexed set, one of them may deal its channels anew, which takes as long as a
+ * start: when some channels have counted nothing in a second of traffic, or cease to be such.
  */
 
 /* Gives each event's value since the start or the last reset. Only this one heeds :grain. */

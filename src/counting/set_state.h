@@ -1,17 +1,19 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The inside of a set, shared by set.c and set_read.c. */
+/* The inside of a set. set.c calls set_read.c, and both call set_schedule.c. */
 #ifndef ZEN_COUNTING_SET_STATE_H
 #define ZEN_COUNTING_SET_STATE_H
 
-#include "counting/claim.h"
-#include "counting/lease.h"
+#include <signal.h>
+
+#include "counting/ownership.h"
+#include "counting/evlist.h"
 #include "counting/sum.h"
 
 struct zen_set {
 	const struct zen_machine *machine;
-	struct zen_lease lease;
-	struct zen_claims claims;
-	bool reusable; /* the lease holds for another start with the same attached CPU */
+	struct zen_evlist evlist;
+	struct zen_ownership ownership;
+	bool reusable; /* the evlist holds for another start with the same attached CPU */
 	int attached;
 	unsigned epoch;
 	unsigned remedies;
@@ -20,26 +22,46 @@ struct zen_set {
 	atomic_bool busy; /* a sampling thread may read it while another does */
 	atomic_uint causes;
 
-	uint64_t learn_at; /* until when calm intervals have nothing to teach the estimators */
+	/* For dealing the channels anew. The list is empty if that cannot be done. */
+	struct zen_counter_list counters; /* event after event */
+	pthread_t starter;
+	uint64_t deal_at; /* not before */
+
+	uint64_t learn_at; /* until when exact intervals have nothing to teach the estimators */
 	uint64_t cost_ns;  /* of the last snapshot */
 
 	/* A signal handler may look at these at any instant. */
 	_Atomic uint64_t fresh_until; /* until when :grain lets the values stand */
-	_Atomic uint64_t shown_at;    /* when zen_set_read() last returned; 0 after a fresh reset */
-	_Atomic uint64_t reuse_ns;    /* how soon after that a reset reuses it */
+	_Atomic uint64_t reuse_until; /* and a reset reuses the last zen_set_read() */
+	_Atomic uint64_t reuse_ns;    /* the least time from that read to then */
 	atomic_bool behind;	      /* that read took no snapshot */
-	_Atomic uint64_t glance_until; /* see glance() in set_read.c */
-	atomic_bool glancing;
+	_Atomic uint64_t fast_until;  /* see read_fast() in set_read.c */
+	atomic_bool in_fast_read;
 	atomic_uint changes; /* goes up whenever the totals or a value's origin may move */
 
-	size_t count;
-	struct zen_sum sum[];
+	size_t nr_sums;
+	struct zen_sum sums[];
 };
 
-#define for_each_sum(t, set) \
-	for (struct zen_sum *t = (set)->sum; (t) < (set)->sum + (set)->count; (t)++)
+#define for_each_sum(sum, set) \
+	for (struct zen_sum *sum = (set)->sums; (sum) < (set)->sums + (set)->nr_sums; (sum)++)
 
-/* In a critical section: once the lease has started. */
+/* All of these are for a critical section. */
+
+/* Finds the set's counters, schedules them unless the last schedule holds, and starts them. */
+enum zen_status zen_set_start_evlist(struct zen_set *set, struct zen_error *err);
+
+/* Gives up its :once counters; and all else that a start has made. */
+void zen_set_release_ownership(struct zen_set *set);
+void zen_set_forget_schedule(struct zen_set *set);
+
+/*
+ * Just after a read: deals the channels anew, if some have turned out to be unpopulated and it is
+ * safe to allocate. @blocked is the caller's signal mask. Returns whether the groups have changed.
+ */
+bool zen_set_deal_anew(struct zen_set *set, const sigset_t *blocked);
+
+/* Once the evlist has started. */
 void zen_set_begin_reading(struct zen_set *set);
 
 /* And before it stops. Returns whether the last read was behind, and has been made up for. */

@@ -11,28 +11,38 @@
 
 #include "counting/group.h"
 
-/* The words of one group's reading, as read() gives them. */
-enum {
-	ZEN_WORD_COUNT, /* of its members; 0 if the read failed */
-	ZEN_WORD_ENABLED,
-	ZEN_WORD_RUNNING,
-	ZEN_WORD_VALUES,
+/* What read() gives for a group's leader. An interval has differences, and causes for the nr. */
+struct zen_reading {
+	union {
+		uint64_t nr; /* of its members; 0 if the read failed */
+		uint64_t causes;
+	};
+	uint64_t enabled, running;
+	uint64_t value[];
 };
 
+#define ZEN_READING_WORDS(nr) \
+	((unsigned)(sizeof(struct zen_reading) / sizeof(uint64_t) + (size_t)(nr)))
+
+static inline struct zen_reading *zen_reading_at(uint64_t *words, size_t at)
+{
+	return (struct zen_reading *)(words + at);
+}
+
 struct zen_snapshot {
-	struct zen_group **group;
-	size_t groups;
-	uint64_t *word; /* their readings, one after another */
-	size_t words;
+	struct zen_group **groups;
+	size_t nr_groups;
+	uint64_t *words; /* their readings, one after another */
+	size_t nr_words;
 	uint64_t began, ended; /* every reading was taken between these */
 
-	struct zen_slot *slot; /* where it meets others; NULL to read alone */
+	struct zen_cache_entry *entry; /* in the shared read cache; NULL to read alone */
 	uint64_t key;
 	bool hurried; /* it has interrupted one that may be the leader, so it waits for nobody */
 };
 
-/* Lets it be shared with all who have the same groups and the same @board, unless that is NULL. */
-void zen_snapshot_share(struct zen_snapshot *snapshot, void *board);
+/* Lets it be shared with all who have the same groups and the same @cache, unless that is NULL. */
+void zen_snapshot_share(struct zen_snapshot *snapshot, void *cache);
 
 void zen_snapshot_take(struct zen_snapshot *snapshot);
 

@@ -7,6 +7,7 @@ void zen_sum_start(struct zen_sum *sum, uint64_t slice_ns)
 {
 	*sum = (struct zen_sum){ .request = sum->request,
 				 .estimator = sum->estimator,
+				 .nr_counters = sum->nr_counters,
 				 .own_causes = sum->own_causes,
 				 .causes = sum->own_causes,
 				 .fraction = 0.5 };
@@ -23,7 +24,7 @@ static uint64_t time_after(const struct zen_sum *sum, const struct zen_gain *gai
 {
 	return (sum->request->measure == ZEN_MEASURE_ENABLED ? sum->enabled + gain->enabled
 							     : sum->running + gain->running) /
-	       sum->estimator.terms;
+	       sum->nr_counters;
 }
 
 /* What an interval adds to a count; more than TOP if that is too much to tell. */
@@ -31,7 +32,7 @@ static uint64_t count_step(struct zen_sum *sum, const struct zen_gain *gain)
 {
 	uint64_t weight = sum->request->formula.weight, counted, missed;
 
-	sum->fraction += gain->missed * (double)weight;
+	sum->fraction += gain->estimate.missed * (double)weight;
 	if (__builtin_mul_overflow(gain->counted, weight, &counted) || counted > TOP ||
 	    sum->fraction >= (double)TOP) {
 		sum->fraction = 0.5;
@@ -49,7 +50,7 @@ uint64_t zen_sum_latest(const struct zen_sum *sum)
 	return !zen_peek(sum->capped) && (int64_t)(shown - total) > 0 ? shown : total;
 }
 
-/* A glance can have shown more than an interval that then goes wrong has counted. */
+/* A fast read can have shown more than an interval that then goes wrong has counted. */
 static uint64_t step_of(struct zen_sum *sum, const struct zen_gain *gain)
 {
 	uint64_t total = zen_peek(sum->total), step = 0;
@@ -62,12 +63,12 @@ static uint64_t step_of(struct zen_sum *sum, const struct zen_gain *gain)
 	return ahead > step ? ahead : step;
 }
 
-bool zen_sum_glance(const struct zen_sum *sum, const struct zen_gain *gain, uint64_t *total)
+bool zen_sum_peek(const struct zen_sum *sum, const struct zen_gain *gain, uint64_t *total)
 {
 	uint64_t step;
 
 	*total = zen_peek(sum->total);
-	if (!sum->estimator.terms)
+	if (!sum->nr_counters)
 		return true;
 	if (is_time(sum))
 		step = time_after(sum, gain) - *total;
@@ -89,23 +90,23 @@ static uint64_t add_capped(uint64_t sum, double more)
 static void widen_bounds(struct zen_sum *sum, const struct zen_gain *gain, uint64_t step)
 {
 	uint64_t weight = sum->request->formula.weight;
-	uint64_t less = add_capped(0, gain->less * (double)weight);
+	uint64_t less = add_capped(0, gain->estimate.less * (double)weight);
 
 	sum->less += less < step ? less : step;
-	sum->more = add_capped(sum->more, gain->more * (double)weight);
+	sum->more = add_capped(sum->more, gain->estimate.more * (double)weight);
 }
 
 unsigned zen_sum_add(struct zen_sum *sum, const struct zen_gain *gain)
 {
 	uint64_t total = zen_peek(sum->total), step = step_of(sum, gain);
-	unsigned causes = gain->causes;
+	unsigned causes = gain->estimate.causes;
 
-	if (gain->more > 0 && !is_time(sum))
+	if (gain->estimate.less + gain->estimate.more > 0 && !is_time(sum))
 		widen_bounds(sum, gain, step);
 	sum->enabled += gain->enabled;
 	sum->running += gain->running;
 	sum->unwatched += gain->enabled > gain->running ? gain->enabled - gain->running : 0;
-	sum->counted |= gain->counted || gain->missed > 0;
+	sum->counted |= gain->counted || gain->estimate.missed > 0;
 	sum->total_capped |= (step | (total + step)) > TOP;
 	if (zen_peek(sum->capped) || (step | (total + step - zen_peek(sum->origin))) > TOP) {
 		zen_poke(sum->capped, true);
@@ -144,11 +145,11 @@ long long zen_sum_total(const struct zen_sum *sum)
 
 struct zen_value zen_sum_value(const struct zen_sum *sum)
 {
-	uint64_t terms = sum->estimator.terms ? sum->estimator.terms : 1;
+	uint64_t nr = sum->nr_counters ? sum->nr_counters : 1;
 	struct zen_value value = {
 		.count = zen_sum_total(sum),
-		.enabled = (long long)(sum->enabled / terms),
-		.running = (long long)(sum->running / terms),
+		.enabled = (long long)(sum->enabled / nr),
+		.running = (long long)(sum->running / nr),
 		.causes = sum->causes & ~(unsigned)ZEN_NO_TURN,
 		.recent_causes = sum->recent_causes | sum->own_causes,
 	};
@@ -157,7 +158,7 @@ struct zen_value zen_sum_value(const struct zen_sum *sum)
 	value.low = sum->less < (uint64_t)value.count ? value.count - (long long)sum->less : 0;
 	if (__builtin_add_overflow(value.count, sum->more, &value.high))
 		value.high = INT64_MAX;
-	if (!sum->counted && sum->unwatched / terms > ZEN_INSTANT_NS)
+	if (!sum->counted && sum->unwatched / nr > ZEN_INSTANT_NS)
 		passing |= ZEN_NOTHING_SEEN;
 	if (sum->total_capped)
 		passing |= ZEN_CAPPED;

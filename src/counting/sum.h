@@ -9,10 +9,11 @@
 
 struct zen_sum {
 	const struct zen_request *request; /* NULL for a gap */
+	size_t nr_counters;
 	struct zen_estimator estimator;
-	unsigned own_causes; /* the doubts that the request itself has */
+	unsigned own_causes; /* those that the request itself has */
 
-	uint64_t enabled, running; /* summed over its terms */
+	uint64_t enabled, running; /* summed over its counters */
 	uint64_t unwatched;  /* of that, the time off the counters since a start or a fresh reset */
 	bool counted;	     /* or estimated anything at all, since then */
 	double fraction;     /* of the estimates, not yet in the total */
@@ -21,7 +22,7 @@ struct zen_sum {
 	bool total_capped; /* the total has passed 2^63 - 1 */
 
 	/*
-	 * A glance, a read with :grain and a reset that reuses a read use these in no critical
+	 * A fast read, a read with :grain and a reset that reuses a read use these in no critical
 	 * section. The totals go round at 2^64, so a set that is reset often enough never runs out.
 	 */
 	_Atomic uint64_t total;	 /* since the start */
@@ -32,13 +33,14 @@ struct zen_sum {
 
 void zen_sum_start(struct zen_sum *sum, uint64_t slice_ns);
 
-/* Adds an interval, and returns its doubts. */
+/* Adds an interval, and returns its causes. */
 unsigned zen_sum_add(struct zen_sum *sum, const struct zen_gain *gain);
 
-/* What the total would be with a calm interval's @gain. False if it is too near the top to say. */
-bool zen_sum_glance(const struct zen_sum *sum, const struct zen_gain *gain, uint64_t *total);
+/* What the total would be with an exact interval's @gain. False if it is too near the top to say.
+ */
+bool zen_sum_peek(const struct zen_sum *sum, const struct zen_gain *gain, uint64_t *total);
 
-/* The total, or a later one that a glance has shown. */
+/* The total, or a later one that a fast read has shown. */
 uint64_t zen_sum_latest(const struct zen_sum *sum);
 
 /* The value since the start or the last reset, at the @total that one of those two gave. */

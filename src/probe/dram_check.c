@@ -15,8 +15,7 @@
 #define IDLE_NS (125 * NS_PER_MS)
 
 /* The warnings that say nothing of the source. The others follow from sweeping one NUMA node. */
-#define HINDRANCES \
-	(ZEN_CROWDED | ZEN_LOW_SHARE | ZEN_STARVED | ZEN_FROZEN | ZEN_SATURATED | ZEN_BACKWARDS)
+#define HINDRANCES (ZEN_LOW_SHARE | ZEN_STARVED | ZEN_FROZEN | ZEN_SATURATED | ZEN_BACKWARDS)
 
 /* Checks that are counted together, as the rows of one meter. */
 struct batch {

@@ -297,21 +297,29 @@ void fake_inject(enum fake_kind kind, int which, uint64_t config, uint64_t count
 	fake_unlock();
 }
 
-void fake_flow(enum fake_kind kind, int which, uint64_t config, double per_ns)
+void fake_flows(enum fake_kind kind, int which, const uint64_t *configs, const double *per_ns,
+		size_t nr)
 {
 	fake_lock();
 	for_each_instance(instance, kind, which) {
-		unsigned f = 0;
+		for (size_t i = 0; i < nr; i++) {
+			unsigned f = 0;
 
-		while (f < instance->flows && instance->flow[f].config != config)
-			f++;
-		if (f == MAX_FLOWS)
-			abort();
-		instance->flows += f == instance->flows;
-		instance->flow[f].config = config;
-		instance->flow[f].per_ns = per_ns;
+			while (f < instance->flows && instance->flow[f].config != configs[i])
+				f++;
+			if (f == MAX_FLOWS)
+				abort();
+			instance->flows += f == instance->flows;
+			instance->flow[f].config = configs[i];
+			instance->flow[f].per_ns = per_ns[i];
+		}
 	}
 	fake_unlock();
+}
+
+void fake_flow(enum fake_kind kind, int which, uint64_t config, double per_ns)
+{
+	fake_flows(kind, which, &config, &per_ns, 1);
 }
 
 void fake_rate(double per_ns)

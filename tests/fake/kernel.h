@@ -50,6 +50,8 @@ static inline uint64_t fabric_config(uint64_t event, uint64_t umask)
 /* Events. They reach only the counters that hold @config and are on the hardware at the time. */
 void fake_inject(enum fake_kind kind, int instance, uint64_t config, uint64_t count);
 void fake_flow(enum fake_kind kind, int instance, uint64_t config, double per_ns);
+void fake_flows(enum fake_kind kind, int instance, const uint64_t *configs, const double *per_ns,
+		size_t nr);
 
 /* Every counter on the hardware also gains this much, whatever it holds. */
 void fake_rate(double per_ns);
@@ -61,7 +63,7 @@ void fake_follow_real_time(void);
 /* Another program pins @counters of an instance for itself, or with 0 lets go. */
 void fake_pin(enum fake_kind kind, int instance, unsigned counters);
 
-/* Another program adds a group of @counters, which takes turns with ours from then on. */
+/* Another program adds a group of @counters, which is multiplexed with ours from then on. */
 void fake_compete(enum fake_kind kind, int instance, unsigned counters);
 
 /* The driver believes that each instance has this many counters. */

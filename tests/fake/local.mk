@@ -3,7 +3,7 @@
 #
 #   FAKE_LIBS             links the fake kernel; list it after the product
 #   tests/fake/fake.so    the same, for LD_PRELOAD
-#   fake_traffic_sources  seeded DRAM traffic for it; needs -lm
+#   fake_traffic_sources  seeded DRAM traffic for it, and scores of estimates; needs the core and -lm
 #   ASAN_FLAGS, libzen-asan.a   AddressSanitizer and UBSan: the flags, and the core built with them
 
 SANITIZE = -O1 -g -fno-omit-frame-pointer -U_FORTIFY_SOURCE
@@ -13,7 +13,8 @@ FAKE_LIBS = tests/fake/libfake.a -ldl
 fake_sources = tests/fake/fixture.c tests/fake/fixture.h tests/fake/hardware.c tests/fake/kernel.c \
 	tests/fake/kernel.h tests/fake/libc.c tests/fake/state.h
 
-fake_traffic_sources = tests/fake/traffic.c tests/fake/traffic.h
+fake_traffic_sources = tests/fake/score.c tests/fake/score.h tests/fake/traffic.c \
+	tests/fake/traffic.h
 
 check_LIBRARIES += tests/fake/libfake.a libzen-asan.a
 tests_fake_libfake_a_SOURCES = $(fake_sources)

@@ -7,25 +7,38 @@
 
 #define TRAFFIC_CHANNELS 12
 
-/* Where it goes: each channel's event, and its traffic as a multiple of the load; 0 for none. */
+/* Where it goes, and the event that counts it. */
 struct traffic_spread {
 	const char *name, *machine;
+	const char *event, *beside; /* the second, if any, shares the counters with the first */
 	uint64_t first_event, umask;
-	double share[TRAFFIC_CHANNELS];
+	double share[TRAFFIC_CHANNELS]; /* each channel's traffic, as a multiple of the load */
+	double jitter;			/* by which each share strays, at most, in each burst */
 };
 
 /* Rome's. Each is the worst case of its kind: the busier channels are all in one group. */
 extern const struct traffic_spread traffic_even, traffic_2_percent, traffic_20_percent,
 	traffic_one_group;
 
-/* Genoa's in NPS4, with only the first or the second NUMA node's three channels busy. */
+/* Rome's too: channels up to 20% from even in no order; and even ones that stray by up to 20%. */
+extern const struct traffic_spread traffic_scattered, traffic_jittery;
+
+/* Reads on Rome, 20% from even, while writes are counted too; and one channel alone, beside reads.
+ */
+extern const struct traffic_spread traffic_reads, traffic_one_counter;
+
+/* Genoa's in NPS4, with the first or the second NUMA node busy, and the rest at a hundredth. */
 extern const struct traffic_spread traffic_first_node, traffic_second_node;
+
+/* @spread with equal traffic on each channel in the mask @populated, and none on the rest. */
+struct traffic_spread traffic_populated(const struct traffic_spread *spread, unsigned populated);
 
 struct traffic {
 	const struct traffic_spread *spread;
 	uint64_t seed;
 	uint64_t left_ns; /* of this burst or lull */
 	bool burst;
+	uint64_t jitter_seed;
 };
 
 /* Each runs for @ns, and returns the bytes that really moved. This one at a steady load. */

@@ -5,7 +5,7 @@
 #include <fenv.h>
 #include <math.h>
 
-#include "../fake/traffic.h"
+#include "../fake/score.h"
 
 #define DRAM "amd_df:::DRAM_BYTES:socket=0"
 #define LINK "amd_df:::LINK_OUT_BYTES:socket=0"
@@ -37,7 +37,7 @@ TEST(even_traffic_stays_exact_and_gets_no_warning_however_bursty)
 	}
 }
 
-TEST(each_channels_share_is_learned_and_the_regions_before_that_are_reported)
+TEST(the_weights_are_learned_and_the_regions_before_that_are_reported)
 {
 	const struct traffic_spread *const spreads[] = { &traffic_20_percent, &traffic_first_node };
 
@@ -47,14 +47,14 @@ TEST(each_channels_share_is_learned_and_the_regions_before_that_are_reported)
 
 		boot(spreads[i]->machine);
 		set = start_set(DRAM);
-		assert_true(region_error(set, &traffic, 100) > 15);
-		region_error(set, &traffic, 900);
+		assert_true(region_error(set, &traffic, 4) > 15);
+		region_error(set, &traffic, 996);
 		assert_true(region_error(set, &traffic, 2000) < 3);
 		assert_said("spread unevenly");
 	}
 }
 
-TEST(a_learned_spread_is_dropped_when_the_work_moves_to_another_node)
+TEST(learned_weights_are_dropped_when_the_work_moves_to_another_node)
 {
 	struct traffic traffic = { .spread = &traffic_first_node, .seed = 3 };
 	double truth;
@@ -77,7 +77,7 @@ TEST(a_learned_spread_is_dropped_when_the_work_moves_to_another_node)
 	assert_true(region_error(set, &traffic, 1500) < 4);
 }
 
-TEST(the_spread_of_a_long_serial_phase_is_not_applied_to_short_regions)
+TEST(the_weights_of_a_long_serial_phase_are_not_applied_to_short_regions)
 {
 	struct traffic_spread all = traffic_first_node;
 	struct traffic traffic = { .spread = &all, .seed = 1 };
@@ -212,7 +212,7 @@ TEST(guesses_are_reported_however_short_each_is)
 	assert_said("is a guess");
 }
 
-TEST(a_debt_that_fades_raises_no_floating_point_trap)
+TEST(a_residual_that_fades_raises_no_floating_point_trap)
 {
 	int set;
 
@@ -248,7 +248,7 @@ TEST(even_bursts_after_idle_spells_are_exact_and_get_no_warning)
 	}
 }
 
-/* A run with a burst on @channels in every second turn. Returns its value over the truth. */
+/* A run with a burst on @channels in every second time slice. Returns its value over the truth. */
 static double in_step(unsigned channels, uint64_t offset_ns, int bursts)
 {
 	long long value;
@@ -266,7 +266,7 @@ static double in_step(unsigned channels, uint64_t offset_ns, int bursts)
 	return (double)value / (bursts * 64000.0 * __builtin_popcount(channels));
 }
 
-TEST(bursts_in_step_with_the_turns_are_right_or_reported)
+TEST(bursts_in_step_with_the_time_slices_are_right_or_reported)
 {
 	static const unsigned split_evenly[] = { 0x03, 0x05, 0x0f, 0x55, 0xc0, 0xff };
 
@@ -277,9 +277,9 @@ TEST(bursts_in_step_with_the_turns_are_right_or_reported)
 		}
 		for (int bursts = 25; bursts <= 625; bursts *= 25) {
 			if (in_step(0x09, offset, bursts) < 1)
-				assert_said("saw nothing in its turns");
+				assert_said("saw nothing in its time slices");
 			else
-				assert_said("keep step with the turns");
+				assert_said("keep step with the time slices");
 		}
 	}
 }
@@ -348,7 +348,7 @@ static double link_region(int set, double per_ns, uint64_t ms)
 	return (double)(value_of(set, 0) - before) / (32 * per_ns * (double)(ms * FAKE_MS));
 }
 
-TEST(a_busy_phases_debt_does_not_spoil_the_quiet_regions_after_it)
+TEST(a_busy_phases_residual_does_not_spoil_the_quiet_regions_after_it)
 {
 	for (int busy = 5; busy < 8; busy++) {
 		int set;
@@ -390,29 +390,117 @@ TEST(a_zero_since_a_reset_is_reported_whatever_was_counted_before)
 	assert_ok(PAPI_reset(set));
 	traffic_steady(&traffic_even, 0, FAKE_S);
 	drop_set(set);
-	assert_said("saw nothing in its turns");
+	assert_said("saw nothing in its time slices");
+}
+
+TEST(short_regions_at_any_spacing_are_within_3_percent_and_within_narrow_bounds)
+{
+	const struct traffic_spread *const spreads[] = { &traffic_20_percent, &traffic_scattered,
+							 &traffic_first_node, &traffic_one_group };
+	static const uint64_t gaps_ms[] = { 0, 200, 2000 };
+
+	for (size_t i = 0; i < LENGTH(spreads); i++) {
+		for (size_t g = 0; g < LENGTH(gaps_ms); g++) {
+			struct score score = score_of(
+				&(struct trial){ spreads[i], FAKE_MS, gaps_ms[g] * FAKE_MS,
+						 2 * FAKE_S, 8 * FAKE_S, gaps_ms[g] ? 12 : 2000 });
+
+			assert_true(score.error < 3);
+			assert_true(score.coverage >= 95);
+			assert_true(score.width < 15);
+		}
+	}
+}
+
+TEST(the_bounds_hold_a_load_that_no_weights_describe)
+{
+	const struct traffic_spread *const spreads[] = { &traffic_jittery, &traffic_one_counter };
+
+	for (size_t i = 0; i < LENGTH(spreads); i++) {
+		for (uint64_t ms = 1; ms <= 100; ms *= 100) {
+			struct score score = score_of(
+				&(struct trial){ spreads[i], ms * FAKE_MS, 0, 0, 5 * FAKE_S, 100 });
+
+			assert_true(score.coverage >= 95);
+			assert_true(score.width < 15 * score.error);
+		}
+	}
+}
+
+TEST(an_exact_count_is_its_own_bounds_and_one_never_measured_is_not_bounded_by_0)
+{
+	struct counted c;
+	struct zen_value value;
+
+	counted_boot(&c, "rome");
+	flow_channels(0.25);
+	counted_start(&c, "DRAM_BYTES:socket=0:channel=0", NULL);
+	fake_advance(FAKE_S);
+	value = counted_read(&c);
+	assert_int_equal(value.count, 16 * FAKE_S);
+	assert_int_equal(value.low, value.count);
+	assert_int_equal(value.high, value.count);
+
+	counted_start(&c, "DRAM_BYTES:socket=0:channel=0", NULL);
+	fake_pin(FAKE_DF, 0, 4);
+	fake_advance(FAKE_S);
+	value = counted_read(&c);
+	assert_int_equal(value.low, 0);
+	assert_true(value.high >= 16 * (long long)FAKE_S);
+	counted_end(&c);
+}
+
+TEST(a_periodic_even_load_is_not_learned_as_uneven_from_long_intervals)
+{
+	int set;
+
+	boot("rome");
+	set = start_set(DRAM);
+	fake_advance(FAKE_MS / 2);
+	for (int second = 0; second < 6; second++) {
+		long long before = value_of(set, 0);
+		double truth = traffic_steady(&traffic_even, 0.3, 3 * FAKE_MS);
+
+		/* Only a short interval with both groups in it shows that the load is even. */
+		if (second > 2)
+			assert_near((double)(value_of(set, 0) - before), truth, 0.01);
+		value_of(set, 0);
+		traffic_steady(&traffic_even, 0.03, 5 * FAKE_MS);
+		value_of(set, 0);
+		for (int period = 0; period < 124; period++) {
+			traffic_steady(&traffic_even, 0.3, 3 * FAKE_MS);
+			traffic_steady(&traffic_even, 0.03, 5 * FAKE_MS);
+		}
+	}
+	fake_messages(); /* the first seconds' regions were off */
 }
 
 int estimate_tests(void)
 {
 	const struct CMUnitTest tests[] = {
 		PAPI_TEST(even_traffic_stays_exact_and_gets_no_warning_however_bursty),
-		PAPI_TEST(each_channels_share_is_learned_and_the_regions_before_that_are_reported),
-		PAPI_TEST(a_learned_spread_is_dropped_when_the_work_moves_to_another_node),
-		PAPI_TEST(the_spread_of_a_long_serial_phase_is_not_applied_to_short_regions),
+		PAPI_TEST(the_weights_are_learned_and_the_regions_before_that_are_reported),
+		PAPI_TEST(learned_weights_are_dropped_when_the_work_moves_to_another_node),
+		PAPI_TEST(the_weights_of_a_long_serial_phase_are_not_applied_to_short_regions),
 		PAPI_TEST(short_runs_of_a_lopsided_load_add_up_and_are_reported),
 		PAPI_TEST(a_set_keeps_what_it_learned_from_one_short_run_to_the_next),
 		PAPI_TEST(a_new_set_for_each_short_region_measures_every_group_alike),
 		PAPI_TEST(
 			reading_around_bursts_does_not_bias_the_total_and_the_guesses_are_reported),
 		PAPI_TEST(guesses_are_reported_however_short_each_is),
-		PAPI_TEST(a_debt_that_fades_raises_no_floating_point_trap),
+		PAPI_TEST(a_residual_that_fades_raises_no_floating_point_trap),
 		PAPI_TEST(even_bursts_after_idle_spells_are_exact_and_get_no_warning),
-		PAPI_TEST(bursts_in_step_with_the_turns_are_right_or_reported),
+		PAPI_TEST(bursts_in_step_with_the_time_slices_are_right_or_reported),
 		PAPI_TEST(no_warning_advises_what_the_user_already_does),
 		PAPI_TEST(a_periodic_even_load_is_not_learned_as_uneven),
-		PAPI_TEST(a_busy_phases_debt_does_not_spoil_the_quiet_regions_after_it),
+		PAPI_TEST(a_busy_phases_residual_does_not_spoil_the_quiet_regions_after_it),
 		PAPI_TEST(the_rate_of_a_short_region_long_ago_fills_no_gap),
+		PAPI_TEST(
+			short_regions_at_any_spacing_are_within_3_percent_and_within_narrow_bounds),
+		PAPI_TEST(the_bounds_hold_a_load_that_no_weights_describe),
+		PAPI_TEST(
+			an_exact_count_is_its_own_bounds_and_one_never_measured_is_not_bounded_by_0),
+		PAPI_TEST(a_periodic_even_load_is_not_learned_as_uneven_from_long_intervals),
 		PAPI_TEST(a_zero_since_a_reset_is_reported_whatever_was_counted_before),
 	};
 

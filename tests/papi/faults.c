@@ -165,7 +165,7 @@ TEST(a_pmu_that_stops_scheduling_is_no_silent_zero)
 	assert_ok(PAPI_start(set));
 	fake_advance(FAKE_MS);
 	assert_reads(set, 0, FAKE_MS, 0);
-	assert_said("before it had a turn");
+	assert_said("before its first time slice");
 	fake_advance(FAKE_S);
 	assert_reads(set, 0, FAKE_S + FAKE_MS, 0);
 	assert_said("starved");

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* More events than counters: groups, pools and estimates. */
+/* More events than counters: groups, channel sets and estimates. */
 #include "common.h"
 
+#include <errno.h>
 #include <fenv.h>
+#include <signal.h>
+
+#include "../fake/score.h"
+#include "counting/other_users.h"
 
 #define DRAM "amd_df:::DRAM_BYTES"
 #define FIVE_SINGLES                                                                           \
@@ -52,7 +57,7 @@ TEST(channels_are_dealt_across_groups_and_a_channel_beside_its_sum_is_free)
 	assert_int_equal(fake_stats().enabled_groups, 4);
 }
 
-TEST(every_group_holds_a_share_of_every_pool)
+TEST(every_group_holds_a_share_of_every_sum)
 {
 	uint64_t config[48];
 
@@ -63,7 +68,7 @@ TEST(every_group_holds_a_share_of_every_pool)
 		assert_int_equal(config[i] & 0x0f00ff00, i % 12 < 6 ? 0x0f00fe00 : 0x0f00ff00);
 }
 
-TEST(a_region_shorter_than_a_turn_is_scaled_as_a_pool)
+TEST(a_region_shorter_than_a_turn_is_estimated_from_the_channels_that_ran)
 {
 	int set;
 
@@ -114,7 +119,7 @@ TEST(time_off_the_counters_is_carried_and_then_filled_at_the_last_rate)
 
 	fake_advance(FAKE_MS);
 	assert_int_equal(value_of(set, 1), 0);
-	assert_said("before it had a turn");
+	assert_said("before its first time slice");
 	fake_advance(2 * FAKE_TURN - FAKE_MS);
 	assert_int_equal(value_of(set, 1), 2 * FAKE_TURN * 3);
 
@@ -148,7 +153,7 @@ TEST(a_run_that_ends_before_an_event_had_its_turn_says_so)
 
 	fake_advance(10 * FAKE_US);
 	assert_ok(PAPI_stop(set, NULL));
-	assert_said("before it had a turn");
+	assert_said("before its first time slice");
 }
 
 TEST(a_zero_from_the_idle_half_of_the_channels_is_reported)
@@ -161,7 +166,7 @@ TEST(a_zero_from_the_idle_half_of_the_channels_is_reported)
 	fake_advance(FAKE_MS);
 	assert_int_equal(value_of(set, 0), 0);
 	assert_ok(PAPI_stop(set, NULL));
-	assert_said("saw nothing in its turns");
+	assert_said("saw nothing in its time slices");
 }
 
 TEST(a_fading_rate_raises_no_floating_point_trap)
@@ -242,12 +247,160 @@ TEST(a_quarter_of_the_time_is_enough_and_a_fifth_is_not)
 	assert_said("under 25% of the time");
 }
 
+/* The channels of the group on Rome's first fabric whose time slice it is, as a mask. */
+static unsigned first_group(void)
+{
+	uint64_t configs[4];
+	unsigned channels = 0;
+
+	fake_programmed(FAKE_DF, 0, configs, LENGTH(configs));
+	for (size_t i = 0; i < LENGTH(configs); i++)
+		for (int n = 0; n < 8; n++)
+			channels |= (unsigned)(configs[i] == CHANNEL(n)) << n;
+	return channels;
+}
+
+static bool is_dealt_as_usual(void)
+{
+	return first_group() == 0x69 || first_group() == 0x96;
+}
+
+TEST(short_regions_are_right_with_any_populated_channels)
+{
+	static const unsigned populations[] = { 0x01, 0x09, 0x03, 0x29, 0x69, 0x96, 0xcc, 0x7f };
+	const struct traffic_spread *const spreads[] = { &traffic_even, &traffic_reads };
+
+	for (size_t i = 0; i < LENGTH(spreads); i++) {
+		for (size_t p = 0; p < LENGTH(populations); p++) {
+			struct traffic_spread some = traffic_populated(spreads[i], populations[p]);
+			struct score score = score_of(&(struct trial){
+				&some, FAKE_MS, 0, 1100 * FAKE_MS, 1400 * FAKE_MS, 80 });
+
+			assert_true(score.error < 0.1);
+			assert_true(score.coverage >= 95);
+		}
+	}
+}
+
+TEST(a_new_deal_loses_no_traffic_and_leaves_exact_events_exact)
+{
+	long long value[3];
+	int set;
+
+	boot("rome");
+	traffic_steady(&traffic_one_group, 0.25, 0);
+	fake_flow(FAKE_DF, 1, CHANNEL(0), 1);
+	set = start_set(DRAM ":socket=0," DRAM ":socket=1:channel=0," DRAM
+			     ":socket=1:channel=0:time=running");
+	fake_read_cost(5 * FAKE_MS);
+	fake_advance(2 * FAKE_S);
+	value_of(set, 0);
+	assert_false(is_dealt_as_usual());
+	assert_int_equal(fake_stats().descriptors, 9);
+	fake_read_cost(0);
+	fake_advance(FAKE_S);
+	assert_ok(PAPI_stop(set, value));
+	assert_int_equal(value[1], 64 * value[2]);
+	assert_true(value[2] > 3 * (long long)FAKE_S + 20 * (long long)FAKE_MS);
+	assert_near((double)value[0], 2 * (double)value[1], 0.2);
+	assert_said("saw almost no traffic");
+}
+
+TEST(a_deal_lasts_from_start_to_start_until_an_idle_channel_counts)
+{
+	static const char *const names[] = { DRAM ":socket=0", DRAM ":socket=0:once" };
+
+	for (size_t i = 0; i < LENGTH(names); i++) {
+		long long value;
+		double truth;
+		int set;
+
+		boot("rome");
+		set = start_set(names[i]);
+		traffic_steady(&traffic_one_group, 0.25, 2 * FAKE_S);
+		assert_ok(PAPI_stop(set, NULL));
+		assert_said("saw almost no traffic");
+
+		assert_ok(PAPI_start(set));
+		assert_false(is_dealt_as_usual());
+		truth = traffic_steady(&traffic_even, 0.25, 2 * FAKE_S);
+		assert_ok(PAPI_read(set, &value));
+		assert_near((double)value, truth, 0.01);
+		assert_true(is_dealt_as_usual());
+	}
+}
+
+static int sampled;
+
+static void read_sampled(int signal)
+{
+	(void)signal;
+	value_of(sampled, 0);
+}
+
+TEST(a_read_in_a_signal_handler_deals_nothing_anew)
+{
+	static const unsigned flags[] = { 0, SA_NODEFER, SA_RESETHAND };
+
+	for (size_t i = 0; i < LENGTH(flags); i++) {
+		struct sigaction action = { .sa_handler = read_sampled, .sa_flags = (int)flags[i] },
+				 old;
+
+		boot("rome");
+		sampled = start_set(DRAM ":socket=0");
+		traffic_steady(&traffic_one_group, 0.25, 2 * FAKE_S);
+		assert_int_equal(sigaction(SIGUSR1, &action, &old), 0);
+		assert_int_equal(raise(SIGUSR1), 0);
+		assert_int_equal(sigaction(SIGUSR1, &old, NULL), 0);
+		assert_true(is_dealt_as_usual());
+		fake_advance(2 * FAKE_TURN);
+		value_of(sampled, 0);
+		assert_false(is_dealt_as_usual());
+		assert_said("saw almost no traffic");
+	}
+}
+
+TEST(a_set_that_cannot_be_dealt_anew_counts_on)
+{
+	double truth = 0;
+	int set;
+
+	boot("rome");
+	set = start_set(DRAM ":socket=0");
+	fake_refuse(FAKE_DF, EMFILE);
+	for (int i = 0; i < 3; i++) {
+		truth += traffic_steady(&traffic_one_group, 0.25, 2 * FAKE_S);
+		assert_near((double)value_of(set, 0), truth, 0.01);
+	}
+	assert_true(is_dealt_as_usual());
+	assert_said("saw almost no traffic");
+}
+
+TEST(looking_for_other_users_finds_a_jobs_groups_and_leaves_it_its_share)
+{
+	struct zen_other_users users;
+	struct zen_error err;
+	struct zen_value value;
+	struct counted job;
+
+	counted_boot(&job, "rome");
+	fake_rate(0.1);
+	counted_start(&job, "DRAM_READ_BYTES:socket=0", "DRAM_WRITE_BYTES:socket=0");
+	assert_int_equal(zen_other_users_find(&users, job.machine, ZEN_DF, &err), ZEN_OK);
+	value = counted_read(&job);
+	assert_int_equal(users.shared_instances, 1);
+	assert_int_equal(users.nr_groups, 4);
+	assert_near((double)value.running, (double)value.enabled / 4, 2);
+	assert_int_equal(value.causes & ZEN_WARNINGS, 0);
+	counted_end(&job);
+}
+
 int multiplex_tests(void)
 {
 	const struct CMUnitTest tests[] = {
 		PAPI_TEST(channels_are_dealt_across_groups_and_a_channel_beside_its_sum_is_free),
-		PAPI_TEST(every_group_holds_a_share_of_every_pool),
-		PAPI_TEST(a_region_shorter_than_a_turn_is_scaled_as_a_pool),
+		PAPI_TEST(every_group_holds_a_share_of_every_sum),
+		PAPI_TEST(a_region_shorter_than_a_turn_is_estimated_from_the_channels_that_ran),
 		PAPI_TEST(a_long_region_scales_each_group_by_its_own_time),
 		PAPI_TEST(even_bursts_in_a_region_of_a_few_dozen_turns_are_exact),
 		PAPI_TEST(time_off_the_counters_is_carried_and_then_filled_at_the_last_rate),
@@ -256,6 +409,12 @@ int multiplex_tests(void)
 		PAPI_TEST(a_zero_from_the_idle_half_of_the_channels_is_reported),
 		PAPI_TEST(a_fading_rate_raises_no_floating_point_trap),
 		PAPI_TEST(values_never_fall_and_ten_thousand_slices_add_up),
+		PAPI_TEST(short_regions_are_right_with_any_populated_channels),
+		PAPI_TEST(a_new_deal_loses_no_traffic_and_leaves_exact_events_exact),
+		PAPI_TEST(a_deal_lasts_from_start_to_start_until_an_idle_channel_counts),
+		PAPI_TEST(a_read_in_a_signal_handler_deals_nothing_anew),
+		PAPI_TEST(a_set_that_cannot_be_dealt_anew_counts_on),
+		PAPI_TEST(looking_for_other_users_finds_a_jobs_groups_and_leaves_it_its_share),
 		PAPI_TEST(a_quarter_of_the_time_is_enough_and_a_fifth_is_not),
 	};
 

@@ -16,7 +16,7 @@ static pthread_mutex_t papi_core = PTHREAD_MUTEX_INITIALIZER;
 static pthread_barrier_t barrier;
 static atomic_long injected, finished, errors;
 
-static int start_in_turn(void)
+static int start_under_lock(void)
 {
 	int set;
 
@@ -34,7 +34,7 @@ static void take_time(void)
 /* Each value must hold all that had happened when it was asked for, and nothing that had not. */
 static void *inject_and_read(void *unused)
 {
-	int set = start_in_turn();
+	int set = start_under_lock();
 
 	pthread_barrier_wait(&barrier);
 	for (int round = 0; round < ROUNDS; round++) {
@@ -81,7 +81,7 @@ static void stall(void)
 
 static void *read_slowly(void *value)
 {
-	int set = start_in_turn();
+	int set = start_under_lock();
 
 	fake_interrupt_read(DOMAINS - 1, stall);
 	errors += PAPI_read(set, value) != PAPI_OK;
@@ -146,18 +146,34 @@ TEST(slices_with_a_grain_add_up_and_an_event_without_one_is_never_behind)
 	for (int call = 0; call < 1000; call++) {
 		fake_advance(FAKE_US);
 		sum += value_of(set, 0);
-		fake_advance(call == 550   ? 100 * FAKE_US - 1
-			     : call == 990 ? 1
-					   : 0); /* interrupts */
+		fake_advance(call == 550 ? 48 * FAKE_US : 0); /* an interrupt, within the grain */
 		assert_ok(PAPI_reset(set));
 	}
 	fake_advance(100 * FAKE_US);
-	assert_int_equal(sum + value_of(set, 0), 1200 * FAKE_US);
+	assert_int_equal(sum + value_of(set, 0), 1148 * FAKE_US);
 	drop_set(set);
 
 	set = start_set(MISSES ":grain=100," MISSES);
 	fake_advance(FAKE_US);
 	assert_int_equal(value_of(set, 1), FAKE_US);
+}
+
+TEST(a_reset_after_a_stale_read_keeps_at_most_one_grain)
+{
+	for (uint64_t gap_us = 0; gap_us <= 1000; gap_us += 20) {
+		long long value;
+		int set;
+
+		boot("offline");
+		fake_flow(FAKE_L3, 0, L3_MISSES, 1);
+		set = start_set(MISSES ":grain=1000");
+		fake_advance(900 * FAKE_US);
+		assert_int_equal(value_of(set, 0), 0);
+		fake_advance(gap_us * FAKE_US);
+		assert_ok(PAPI_reset(set));
+		assert_ok(PAPI_stop(set, &value));
+		assert_int_equal(value, gap_us < 100 ? (900 + gap_us) * FAKE_US : 0);
+	}
 }
 
 /* What comes between a read and a reset @gap_ns later, and is kept for the next value. */
@@ -190,6 +206,7 @@ int sharing_tests(void)
 		PAPI_TEST(a_reader_that_stalls_holds_up_nobody_and_publishes_nothing_old),
 		PAPI_TEST(a_read_with_a_grain_is_at_most_that_far_behind_and_a_stop_not_at_all),
 		PAPI_TEST(slices_with_a_grain_add_up_and_an_event_without_one_is_never_behind),
+		PAPI_TEST(a_reset_after_a_stale_read_keeps_at_most_one_grain),
 		PAPI_TEST(the_time_in_which_a_reset_reuses_a_read_follows_the_cost_of_one),
 	};
 

@@ -226,7 +226,7 @@ static void *start_and_end(void *set)
 	return NULL;
 }
 
-TEST(a_thread_that_ends_gives_up_its_claims_and_its_set_says_so_if_it_is_read)
+TEST(a_thread_that_ends_gives_up_its_locks_and_its_set_says_so_if_it_is_read)
 {
 	pthread_t thread;
 	int left, next;
@@ -239,7 +239,7 @@ TEST(a_thread_that_ends_gives_up_its_claims_and_its_set_says_so_if_it_is_read)
 	assert_int_equal(value_of(next, 0), 7);
 	assert_string_equal(fake_messages(), "");
 	assert_int_equal(value_of(left, 0), 7);
-	assert_said("had ended and given up its claims");
+	assert_said("had ended and given up its locks");
 }
 
 int thread_tests(void)
@@ -250,7 +250,7 @@ int thread_tests(void)
 		PAPI_TEST(shutdown_closes_what_dead_threads_left_running),
 		PAPI_TEST(one_threads_start_reset_and_stop_do_not_disturb_another),
 		PAPI_TEST(an_event_and_its_time_have_one_owner),
-		PAPI_TEST(a_thread_that_ends_gives_up_its_claims_and_its_set_says_so_if_it_is_read),
+		PAPI_TEST(a_thread_that_ends_gives_up_its_locks_and_its_set_says_so_if_it_is_read),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -104,17 +104,13 @@ FILE *watched_fopen(const char *path, const char *mode)
 
 DIR *watched_opendir(const char *path)
 {
+	if (watch.shm && strcmp(path, "/dev/shm") == 0)
+		path = watch.shm;
 	return fails("opendir", EMFILE) ? NULL : opendir(path);
 }
 
 int watched_open(const char *path, int flags, mode_t mode)
 {
-	char moved[PATH_MAX];
-
-	if (watch.shm && strncmp(path, "/dev/shm/", 9) == 0) {
-		snprintf(moved, sizeof(moved), "%s/%s", watch.shm, path + 9);
-		path = moved;
-	}
 	return fails("open", EMFILE) ? -1 : open(path, flags, mode);
 }
 

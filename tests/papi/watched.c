@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* The product with its calls to libc watched: each failure in turn, leaks, and the claim file. */
+/* The product with its calls to libc watched: each failure in turn, leaks, and the lock file. */
 #include "common.h"
 #include "watch.h"
 
@@ -202,10 +202,31 @@ TEST(initialisation_reads_only_a_few_files_of_a_large_machine)
 	assert_in_range(watch.calls, 1, 24);
 }
 
-TEST(a_claim_file_that_another_user_could_touch_fails_the_start)
+static void *start_another(void *owns)
+{
+	int set = start_set("amd_l3:::L3_MISSES:once:time=enabled");
+
+	fake_advance(FAKE_MS);
+	*(bool *)owns = value_of(set, 0) > 0;
+	drop_set(set);
+	assert_ok(PAPI_unregister_thread());
+	return NULL;
+}
+
+/* Whether a set in another thread gets any counter. */
+static bool owns_any(void)
+{
+	pthread_t thread;
+	bool owns;
+
+	assert_int_equal(pthread_create(&thread, NULL, start_another, &owns), 0);
+	assert_int_equal(pthread_join(thread, NULL), 0);
+	return owns;
+}
+
+TEST(a_lock_file_that_another_user_could_touch_is_passed_over)
 {
 	enum {
-		FOREIGN,
 		OPEN,
 		SYMLINK,
 		HARD_LINK,
@@ -220,7 +241,6 @@ TEST(a_claim_file_that_another_user_could_touch_fails_the_start)
 	set = make_set("amd_l3:::L3_MISSES:once");
 	for (int damage = 0; damage < CASES; damage++) {
 		watch.shm = fixture_unpack("intel"); /* a scratch directory */
-		watch.other_user = damage == FOREIGN;
 		snprintf(path, sizeof(path), "%s/papi-amd-uncore-%u", watch.shm, geteuid());
 		snprintf(other, sizeof(other), "%s/other", watch.shm);
 		fixture_write("other", "");
@@ -231,10 +251,20 @@ TEST(a_claim_file_that_another_user_could_touch_fails_the_start)
 				 : damage == DIRECTORY ? mkdir(path, 0700)
 						       : rename(other, path),
 				 0);
-		forget_earlier_tests();
-		assert_int_equal(PAPI_start(set), PAPI_EPERM);
-		assert_said("another user may have tampered with it");
+		assert_ok(PAPI_start(set));
+		assert_false(owns_any());
+
+		/* The plain name comes free, and a later set must still find the owner's file. */
+		assert_int_equal(remove(path), 0);
+		assert_false(owns_any());
+		assert_ok(PAPI_stop(set, NULL));
+		assert_true(owns_any());
 	}
+	watch.other_user = true; /* so no file is ours, as where a file system maps the users */
+	assert_int_equal(PAPI_start(set), PAPI_ESYS);
+	assert_said(":once cannot open its lock file");
+	watch.other_user = false;
+	forget_earlier_tests();
 	watch.shm = "/no/such/directory";
 	assert_int_equal(PAPI_start(set), PAPI_ESYS);
 	assert_said("needs a writable /dev/shm");
@@ -242,7 +272,7 @@ TEST(a_claim_file_that_another_user_could_touch_fails_the_start)
 	assert_ok(PAPI_start(set));
 }
 
-TEST(a_claim_file_that_is_removed_under_its_owner_is_reported)
+TEST(a_lock_file_that_is_removed_under_its_owner_is_reported)
 {
 	char name[64];
 	int set;
@@ -266,8 +296,8 @@ int main(void)
 		PAPI_TEST(an_unregistered_thread_leaves_nothing),
 		PAPI_TEST(reading_takes_no_lock_and_allocates_nothing_even_to_warn),
 		PAPI_TEST(initialisation_reads_only_a_few_files_of_a_large_machine),
-		PAPI_TEST(a_claim_file_that_another_user_could_touch_fails_the_start),
-		PAPI_TEST(a_claim_file_that_is_removed_under_its_owner_is_reported),
+		PAPI_TEST(a_lock_file_that_another_user_could_touch_is_passed_over),
+		PAPI_TEST(a_lock_file_that_is_removed_under_its_owner_is_reported),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

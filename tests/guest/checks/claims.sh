@@ -27,8 +27,7 @@ echo 0 >/proc/sys/kernel/perf_event_paranoid
 chmod o+w "$model/inject"
 claims=/dev/shm/papi-amd-uncore-65534
 install -m 666 /dev/null $claims
-refuses "a claim file that another user made first fails the start, by name" \
-	":once cannot trust $claims" as_nobody probe "${count[@]}"
-rm $claims
 run as_nobody probe "${count[@]}"
-is "removing that file, as the message says, is enough" "$output" 77
+is "a file that another user made first does not stop :once" "$output" 77
+is "which takes a private file of its own" "$(stat -c '%u %a' $claims.*)" "65534 600"
+rm $claims $claims.*
