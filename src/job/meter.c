@@ -81,6 +81,9 @@ static const struct zen_request *make_cells(struct cell *cells, const struct met
 		if (!counted && cells[i].counting)
 			counted = &cells[i].request;
 	}
+
+	/* An offline socket's L3s are idle, so they have no cell, and yet the node has its sum. */
+	all->counting = !status && meter->machine->topology.offline_sockets;
 	return meter->nr_sockets ? counted : NULL;
 }
 
@@ -286,16 +289,18 @@ static void update_event(struct meter *meter, size_t index)
 	struct row *total = meter->total->sockets.first, *interval = meter->interval->sockets.first;
 	struct cell *cell = cells_of(meter, index);
 	int event = NR_QUANTITIES + (int)index;
+	struct cell *all = cell + meter->nr_sockets;
+	bool split = meter->nr_sockets && cell->used;
 
-	if (!meter->nr_sockets || !cell->used) {
-		update_cell(meter, cell + meter->nr_sockets, row_edit(meter->total->total, event),
-			    row_edit(meter->interval->total, event));
-		return;
-	}
-	for (; total; total = total->next, interval = interval->next)
+	for (; split && total; total = total->next, interval = interval->next)
 		update_cell(meter, cell++, row_edit(total, event), row_edit(interval, event));
-	add_sockets(meter->total, event);
-	add_sockets(meter->interval, event);
+	if (split && !all->counting) {
+		add_sockets(meter->total, event);
+		add_sockets(meter->interval, event);
+	} else {
+		update_cell(meter, all, row_edit(meter->total->total, event),
+			    row_edit(meter->interval->total, event));
+	}
 }
 
 static void fill_row(struct profile *profile, struct row *row)
