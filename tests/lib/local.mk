@@ -28,7 +28,7 @@ staged-installation: all-am
 		docdir='$(stage)/share/doc/$(PACKAGE)' modulefiledir='$(stage)/share/modulefiles' >/dev/null
 
 check-papi:
-	@PARTS=counts GUESTS=6.1-rome $(MAKE) $(AM_MAKEFLAGS) check \
+	@PARTS="counts debian-programs" GUESTS=6.1-rome $(MAKE) $(AM_MAKEFLAGS) check \
 		TESTS='tests/guest/guests.test $(papi_level_tests)'
 
 check-release:
