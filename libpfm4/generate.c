@@ -65,8 +65,8 @@ static void add_name(struct table *table, const struct zen_event *event)
 
 	if (table->count > MAX_NAMES)
 		errx(1, "a PMU has more than %d names", MAX_NAMES);
-	name->code = event->source[0].run[0].event;
-	name->ucode = event->source[0].run[0].mask;
+	name->code = event->sources[0].run[0].event;
+	name->ucode = event->sources[0].run[0].mask;
 
 	snprintf(name->event, sizeof(name->event), "%s", event->name);
 	upper_case(name->event);
@@ -92,7 +92,7 @@ static void read_table(struct table *table, unsigned zen, enum zen_kind kind)
 
 	memset(table, 0, sizeof(*table));
 	for (unsigned i = 0; zen_catalog_get(zen_model_server(zen), component, i, &event); i++)
-		if (event.source[0].kind == kind && has_perf_name(&event, zen))
+		if (event.sources[0].kind == kind && has_perf_name(&event, zen))
 			add_name(table, &event);
 }
 

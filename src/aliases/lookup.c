@@ -3,12 +3,12 @@
 
 #include <string.h>
 
-#include "events/name.h"
-#include "events/via.h"
-#include "base/text.h"
 #include "aliases/other_names.h"
 #include "aliases/perf_syntax.h"
 #include "aliases/suggest.h"
+#include "base/text.h"
+#include "events/name.h"
+#include "events/via.h"
 
 #define SEPARATOR ":::"
 
@@ -243,7 +243,8 @@ enum zen_status lookup(struct zen_request *request, const struct zen_machine *ma
 	return look_up(request, &spelling, machine, name, err);
 }
 
-bool lookup_remark(char *remark, size_t size, const struct zen_machine *machine, const char *name)
+bool lookup_translation(char *translation, size_t size, const struct zen_machine *machine,
+			const char *name)
 {
 	const struct other_name *other;
 	struct zen_request request;
@@ -255,12 +256,12 @@ bool lookup_remark(char *remark, size_t size, const struct zen_machine *machine,
 		return false;
 	other = spelling.other;
 	full_name(full, request.event.component, request.name);
-	snprintf(remark, size, "%s is %s in PAPI.", other ? other_tool_phrase(other->tool) : "this",
-		 full);
+	snprintf(translation, size, "%s is %s in PAPI.",
+		 other ? other_tool_phrase(other->tool) : "this", full);
 	if (other && other->note)
-		zen_append(remark, size, " %s", other->note);
+		zen_append(translation, size, " %s", other->note);
 	if (other && other->via && strcmp(other->via, zen_via_name(request.formula.kind)) != 0)
-		zen_append(remark, size,
+		zen_append(translation, size,
 			   " It comes from different counters here; :via=%s has perf's.",
 			   other->via);
 	return true;

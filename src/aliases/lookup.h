@@ -20,8 +20,9 @@ enum zen_status lookup(struct zen_request *request, const struct zen_machine *ma
  * If lookup() takes @name only by translating it, writes what it is in PAPI and how that differs,
  * as sentences that follow "NAME: ". The user should see them once.
  */
-#define REMARK_MAX 512
-bool lookup_remark(char *remark, size_t size, const struct zen_machine *machine, const char *name);
+#define TRANSLATION_MAX 512
+bool lookup_translation(char *translation, size_t size, const struct zen_machine *machine,
+			const char *name);
 
 /*
  * Cuts the next name from the comma-separated list at *@rest, in place, and trims it; it may be

@@ -94,8 +94,8 @@ const struct other_name *other_name_find(char *name, size_t size, const char *ty
 
 	if (zen_name_split(&words, typed, &ignored))
 		return NULL;
-	word = words.word;
-	if (words.words > 1 && !word[1].value &&
+	word = words.words;
+	if (words.nr_words > 1 && !word[1].value &&
 	    zen_append(pair, sizeof(pair), "%s:%s", word[0].key, word[1].key))
 		row = find(pair, generations, &nth);
 	if (row)
@@ -106,7 +106,7 @@ const struct other_name *other_name_find(char *name, size_t size, const char *ty
 		return row;
 
 	zen_expand(name, size, row->ours, nth);
-	while (++word < words.word + words.words)
+	while (++word < words.words + words.nr_words)
 		if (row->tool != LIKWID || !append_likwid_counter(name, size, word))
 			zen_append(name, size, ":%s%s%s", word->key, word->value ? "=" : "",
 				   word->value ? word->value : "");

@@ -81,8 +81,8 @@ static enum zen_status take_config(struct perf_event *e, uint64_t config)
 {
 	uint64_t stray = config & ~CONTROL_BITS;
 
-	for (const struct zen_field *f = e->format->field; f < e->format->field + e->format->count;
-	     f++) {
+	for (const struct zen_field *f = e->format->fields;
+	     f < e->format->fields + e->format->nr_fields; f++) {
 		if (f->word || !(config & f->bits))
 			continue;
 		if (e->given.bits.word[0] & f->bits)
@@ -124,10 +124,10 @@ static bool take_alias(struct perf_event *e, const char *term)
 
 	if (!zen_catalog_find(&e->machine->processor.known, zen_component_of(e->kind), term,
 			      &event) ||
-	    event.raw || event.source[0].kind != e->kind || event.source[0].weight != 1)
+	    event.raw || event.sources[0].kind != e->kind || event.sources[0].weight != 1)
 		return false;
 	e->alias = term;
-	e->alias_event = event.source[0].run[0].event;
+	e->alias_event = event.sources[0].run[0].event;
 	return true;
 }
 
@@ -153,9 +153,9 @@ static enum zen_status take_term(struct perf_event *e, char *term)
 
 	zen_error_set(e->err, ZEN_EQUALIFIER, "%s takes no term \"%.64s\" here; its fields are",
 		      zen_kind_name(e->kind), key);
-	for (unsigned i = 0; i < e->format->count; i++)
+	for (unsigned i = 0; i < e->format->nr_fields; i++)
 		zen_append(e->err->text, sizeof(e->err->text), "%s %s", i ? "," : "",
-			   e->format->field[i].name);
+			   e->format->fields[i].name);
 	return ZEN_EQUALIFIER;
 }
 
@@ -243,8 +243,8 @@ static enum zen_status write_event(char *name, size_t size, struct perf_event *e
 		spell(e, "event", true);
 
 	snprintf(name, size, "%s", e->alias ? e->alias : zen_raw_name(e->kind));
-	for (const struct zen_field *f = e->format->field; f < e->format->field + e->format->count;
-	     f++)
+	for (const struct zen_field *f = e->format->fields;
+	     f < e->format->fields + e->format->nr_fields; f++)
 		if (zen_field_get(f, &e->given.bits))
 			zen_append(name, size, ":%s=0x%" PRIx64, f->name,
 				   zen_field_get(f, &e->given.value));
@@ -262,8 +262,8 @@ enum zen_status append_controller_scope(char *name, size_t size, const struct ze
 	if (umc->fault.status)
 		return zen_fail(err, ZEN_EABSENT, "%s", umc->fault.text);
 	snprintf(wanted, sizeof(wanted), "amd_umc_%u", number);
-	for (const struct zen_instance *instance = umc->instance;
-	     instance < umc->instance + umc->instances; instance++) {
+	for (const struct zen_instance *instance = umc->instances;
+	     instance < umc->instances + umc->nr_instances; instance++) {
 		if (strcmp(instance->pmu, wanted) == 0) {
 			zen_append(name, size, ":socket=%d:channel=%d", instance->socket,
 				   instance->channel);
@@ -271,7 +271,7 @@ enum zen_status append_controller_scope(char *name, size_t size, const struct ze
 		}
 	}
 	return zen_fail(err, ZEN_EQUALIFIER, "%s is not among this node's %zu memory controllers",
-			wanted, umc->instances);
+			wanted, umc->nr_instances);
 }
 
 enum zen_status perf_syntax_translate(char *name, size_t size, enum zen_component *component,

@@ -3,14 +3,14 @@
 
 #include <string.h>
 
+#include "aliases/full_name.h"
+#include "aliases/other_names.h"
 #include "base/text.h"
 #include "events/name.h"
-#include "events/qualifier.h"
-#include "util/util.h"
-#include "aliases/full_name.h"
-#include "util/nearest.h"
 #include "events/own_formula.h"
-#include "aliases/other_names.h"
+#include "events/qualifier.h"
+#include "util/nearest.h"
+#include "util/util.h"
 
 #define add(err, ...) zen_append((err)->text, sizeof((err)->text), __VA_ARGS__)
 
@@ -128,8 +128,9 @@ void suggest_event(const struct zen_machine *machine, const char *text, struct z
 		return;
 
 	/* The event may follow a mistyped prefix, or have a colon for its dot. */
-	last = &name.word[name.words - 1];
-	for (word = name.word; word < last && (!*word->key || zen_same_start(word->key, "amd", 3));)
+	last = &name.words[name.nr_words - 1];
+	for (word = name.words;
+	     word < last && (!*word->key || zen_same_start(word->key, "amd", 3));)
 		word++;
 	if (word < last && !word[1].value) {
 		snprintf(dotted, sizeof(dotted), "%s.%s", word[0].key, word[1].key);
@@ -171,9 +172,9 @@ void suggest_qualifier(const struct zen_request *request, const struct zen_machi
 	if (machine->pmu[request->formula.kind].fault.status ||
 	    zen_name_split(&name, text, &ignored))
 		return;
-	for (unsigned w = zen_same_word(name.word[0].key, request->event.name) ? 1 : 2;
-	     w < name.words; w++) {
-		const char *typed = name.word[w].key;
+	for (unsigned w = zen_same_word(name.words[0].key, request->event.name) ? 1 : 2;
+	     w < name.nr_words; w++) {
+		const char *typed = name.words[w].key;
 
 		if (!is_unknown(meant, sizeof(meant), typed, request, machine))
 			continue;

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "machine/format.h"
-#include "machine/processor.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "machine/format.h"
+#include "machine/processor.h"
 
 #define TEXT_MAX 8192 /* the most that the core reads of any file */
 

@@ -3,18 +3,18 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "aliases/lookup.h"
 #include "backend/protocol.h"
 #include "base/text.h"
+#include "cli/cli.h"
+#include "cli/findings.h"
+#include "cli/own.h"
 #include "counting/access.h"
 #include "counting/cause.h"
 #include "counting/demand.h"
 #include "counting/other_users.h"
 #include "events/via.h"
-#include "cli/cli.h"
-#include "aliases/lookup.h"
 #include "util/node.h"
-#include "cli/own.h"
-#include "cli/findings.h"
 
 #define MARGIN 13
 #define SPARE_DESCRIPTORS 16 /* for the program's own files */
@@ -81,8 +81,8 @@ static void check_pmu(struct doctor *d, enum zen_kind kind)
 			     : "absent");
 		return;
 	}
-	fact(d, name, "%zu %s%s with %u counters%s", pmu->instances, instances[kind],
-	     plural(pmu->instances), pmu->counters, pmu->instances > 1 ? " each" : "");
+	fact(d, name, "%zu %s%s with %u counters%s", pmu->nr_instances, instances[kind],
+	     plural(pmu->nr_instances), pmu->counters, pmu->nr_instances > 1 ? " each" : "");
 	if (pmu->repeats) {
 		snprintf(text, sizeof(text),
 			 "the kernel lists %d %s%s a second time. We drop the repeats, but perf "
@@ -278,7 +278,7 @@ static void note_pinned(struct doctor *d, enum zen_kind kind, const struct zen_o
 		text, sizeof(text),
 		"other programs have pinned counters on %zu of %zu PMU instances, leaving %u of %u on %s "
 		"at CPU %d. ",
-		others->pinned_instances, pmu->instances, others->left, pmu->counters,
+		others->pinned_instances, pmu->nr_instances, others->left, pmu->counters,
 		others->most_pinned->pmu, others->most_pinned->cpu);
 	zen_append(text, sizeof(text), "%s",
 		   others->left ? "Events are fitted to those" : "Nothing can be counted there");
@@ -302,7 +302,7 @@ static void note_shared(struct doctor *d, enum zen_kind kind, const struct zen_o
 		text, sizeof(text),
 		"other programs are counting on %zu of %zu PMU instances, so other events are multiplexed with theirs: on "
 		"%s at CPU %d a further program would be measured %.0f%% of the time. %s those programs; " FIND_HOLDERS,
-		others->shared_instances, pmu->instances, others->most_shared->pmu,
+		others->shared_instances, pmu->nr_instances, others->most_shared->pmu,
 		others->most_shared->cpu, 100 * others->share,
 		d->access.route == ZEN_ROUTE_SERVICE
 			? "Stop"

@@ -4,16 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "aliases/lookup.h"
 #include "base/text.h"
+#include "cli/cli.h"
+#include "cli/own.h"
 #include "counting/demand.h"
 #include "events/describe.h"
 #include "events/encode.h"
 #include "events/qualifier.h"
 #include "events/resolve.h"
-#include "cli/cli.h"
-#include "aliases/lookup.h"
 #include "util/node.h"
-#include "cli/own.h"
 #include "util/terminal.h"
 
 #define MARGIN 12
@@ -66,7 +66,7 @@ static void print_named_twins(const struct explanation *e)
 
 	for (unsigned i = 0;
 	     zen_catalog_get(&e->machine->processor.known, raw->event.component, i, &event); i++) {
-		const struct zen_formula *f = event.source;
+		const struct zen_formula *f = event.sources;
 
 		if (!event.raw && f->kind == kind && f->weight == 1 && f->run->event == number &&
 		    f->run->mask == mask)
@@ -90,14 +90,14 @@ static void print_choice(const struct explanation *e)
 static void print_meaning(const struct explanation *e, const char *typed)
 {
 	const struct zen_request *request = &e->request;
-	char name[FULL_NAME_MAX], text[2048] = "", formula[256] = "", remark[REMARK_MAX];
+	char name[FULL_NAME_MAX], text[2048] = "", formula[256] = "", translation[TRANSLATION_MAX];
 
 	full_name(name, request->event.component, request->name);
 	zen_describe(text, sizeof(text), request, e->machine);
 	zen_describe_formula(formula, sizeof(formula), &request->formula);
 	item(e, "Event", "%s", name);
-	if (lookup_remark(remark, sizeof(remark), e->machine, typed))
-		item(e, "As typed", "%s", remark);
+	if (lookup_translation(translation, sizeof(translation), e->machine, typed))
+		item(e, "As typed", "%s", translation);
 	item(e, "Meaning", "%s", text);
 	item(e, "Unit", "%s", zen_request_unit(request));
 	if (request->blank)
@@ -182,7 +182,8 @@ static void print_perf_event(const struct zen_format *format, const struct zen_c
 	char separator = '/';
 
 	printf(" -e '%s", counter->instance->pmu);
-	for (const struct zen_field *f = format->field; f < format->field + format->count; f++) {
+	for (const struct zen_field *f = format->fields; f < format->fields + format->nr_fields;
+	     f++) {
 		uint64_t value = zen_field_get(f, &counter->config);
 
 		if (value || strcmp(f->name, "event") == 0) {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "events/describe.h"
 #include "base/text.h"
+#include "events/describe.h"
 #include "util/util.h"
 
 struct finding {

@@ -2,10 +2,10 @@
 /* list: the events of a machine, or of a generation. */
 #include <string.h>
 
-#include "events/describe.h"
+#include "aliases/lookup.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "aliases/lookup.h"
+#include "events/describe.h"
 #include "util/node.h"
 #include "util/terminal.h"
 
@@ -55,7 +55,7 @@ static int list_generation(const struct terminal *out, const struct zen_model *m
 
 	for (enum zen_component component = 0; component < ZEN_COMPONENTS; component++) {
 		for (unsigned i = 0; zen_catalog_get(model, component, i, &request.event); i++) {
-			request.formula = request.event.source[0];
+			request.formula = request.event.sources[0];
 
 			/* The catalogue has a raw event even for a PMU that is not there. */
 			if (zen_catalog_count(model, component, 1u << request.formula.kind) > 1)

@@ -3,9 +3,9 @@
 #ifndef ZEN_CLI_OWN_H
 #define ZEN_CLI_OWN_H
 
+#include "events/own_formula.h"
 #include "machine/machine.h"
 #include "util/terminal.h"
-#include "events/own_formula.h"
 
 /* explain, for the machine in @capture, or this one if that is NULL. Returns the exit status. */
 int own_explain(const char *capture, enum zen_own_quantity quantity);

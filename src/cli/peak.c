@@ -8,12 +8,12 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "machine/processor.h"
 #include "cli/cli.h"
-#include "probe/allowance.h"
-#include "probe/crew.h"
 #include "job/journal.h"
 #include "job/stamp.h"
+#include "machine/processor.h"
+#include "probe/allowance.h"
+#include "probe/crew.h"
 #include "util/terminal.h"
 
 #define PEAK_VERSION 1

@@ -109,10 +109,10 @@ static int check_events(const struct settings *s, const struct meter *meter)
 
 static void tell_translations(const struct settings *s, const struct zen_machine *machine)
 {
-	char remark[REMARK_MAX];
+	char remark[TRANSLATION_MAX];
 
 	for (size_t i = 0; i < s->events; i++)
-		if (lookup_remark(remark, sizeof(remark), machine, s->event[i]))
+		if (lookup_translation(remark, sizeof(remark), machine, s->event[i]))
 			pr_err("%.160s: %s", s->event[i], remark);
 }
 

@@ -6,14 +6,14 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/text.h"
-#include "events/via.h"
-#include "cli/cli.h"
 #include "aliases/lookup.h"
-#include "util/node.h"
-#include "cli/own.h"
+#include "base/text.h"
+#include "cli/cli.h"
 #include "cli/findings.h"
+#include "cli/own.h"
 #include "cli/verdicts.h"
+#include "events/via.h"
+#include "util/node.h"
 
 #define MIB (UINT64_C(1) << 20)
 #define DEFAULT_SIZE (1024 * MIB)
@@ -106,8 +106,8 @@ static void choose_size(struct verifier *v)
 
 static bool has_source(const struct zen_event *event, enum zen_kind kind)
 {
-	for (unsigned i = 0; i < event->sources; i++)
-		if (event->source[i].kind == kind)
+	for (unsigned i = 0; i < event->nr_sources; i++)
+		if (event->sources[i].kind == kind)
 			return true;
 	return false;
 }

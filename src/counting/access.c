@@ -43,7 +43,7 @@ static void check_controllers(struct zen_machine *machine, struct zen_backend *b
 	unsigned count;
 
 	if (!pmu->fault.status &&
-	    !zen_backend_free_counters(backend, machine, pmu->instance, 1, &count, &ignored) &&
+	    !zen_backend_free_counters(backend, machine, pmu->instances, 1, &count, &ignored) &&
 	    !count)
 		zen_error_set(
 			&pmu->fault, ZEN_EBUSY,
@@ -75,7 +75,7 @@ void zen_access_find(struct zen_access *access, const struct zen_machine *machin
 		if (pmu->fault.status)
 			continue;
 		usable = true;
-		try_open(machine, pmu->instance, &access->own);
+		try_open(machine, pmu->instances, &access->own);
 	}
 	if (!zen_backend_connect(&process->groups.backend, &access->service) && usable)
 		access->route = ZEN_ROUTE_SERVICE;

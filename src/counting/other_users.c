@@ -122,8 +122,8 @@ enum zen_status zen_other_users_find(struct zen_other_users *users,
 	*users = (struct zen_other_users){ 0 };
 	for (size_t i = 1; i < pmu->counters; i++)
 		configs[i] = configs[0];
-	for (size_t i = 0; i < pmu->instances; i++) {
-		const struct zen_instance *instance = &pmu->instance[i];
+	for (size_t i = 0; i < pmu->nr_instances; i++) {
+		const struct zen_instance *instance = &pmu->instances[i];
 		struct probe probe = { .slice_ns = pmu->slice_ns };
 
 		if (join(&probe, machine, instance, configs, err))

@@ -39,8 +39,8 @@ enum zen_status zen_hardware_survey(struct zen_hardware *hardware, struct zen_er
 	read_online(&new.machine->fs, &new.online);
 	zen_machine_survey(new.machine);
 	for (enum zen_kind kind = 0; kind < ZEN_KINDS; kind++) {
-		new.probe[kind] =
-			calloc(new.machine->pmu[kind].instances + 1, sizeof(struct zen_last_probe));
+		new.probe[kind] = calloc(new.machine->pmu[kind].nr_instances + 1,
+					 sizeof(struct zen_last_probe));
 		if (!new.probe[kind]) {
 			zen_hardware_close(&new);
 			return zen_fail_nomem(err);
@@ -71,10 +71,10 @@ static const struct zen_instance *instance_in(const struct zen_machine *machine,
 {
 	const struct zen_pmu *pmu = &machine->pmu[kind_of(name)];
 
-	for (size_t i = 0; !pmu->fault.status && i < pmu->instances; i++)
-		if ((domain < 0 || pmu->instance[i].domain == domain) &&
-		    strcmp(pmu->instance[i].pmu, name->pmu) == 0)
-			return &pmu->instance[i];
+	for (size_t i = 0; !pmu->fault.status && i < pmu->nr_instances; i++)
+		if ((domain < 0 || pmu->instances[i].domain == domain) &&
+		    strcmp(pmu->instances[i].pmu, name->pmu) == 0)
+			return &pmu->instances[i];
 	return NULL;
 }
 
@@ -186,8 +186,8 @@ static const struct zen_config *first_unnamed(const struct zen_machine *machine,
 	for (unsigned index = 0;
 	     zen_catalog_get(&machine->processor.known, component, index, &request.event);
 	     index++) {
-		for (unsigned i = 0; !request.event.raw && i < request.event.sources; i++) {
-			request.formula = request.event.source[i];
+		for (unsigned i = 0; !request.event.raw && i < request.event.nr_sources; i++) {
+			request.formula = request.event.sources[i];
 			if (request.formula.kind == kind)
 				named |= counters_among(&request, machine, configs, nr);
 		}
@@ -242,7 +242,7 @@ bool zen_hardware_probe(struct zen_hardware *hardware, const struct zen_instance
 			bool any, struct zen_reply *reply)
 {
 	const struct zen_pmu *pmu = &hardware->machine->pmu[instance->kind];
-	struct zen_last_probe *probe = &hardware->probe[instance->kind][instance - pmu->instance];
+	struct zen_last_probe *probe = &hardware->probe[instance->kind][instance - pmu->instances];
 	int free;
 
 	if (any && !probe->ever_free)

@@ -129,8 +129,8 @@ static struct row portable_row(const struct zen_model *model, enum zen_component
 
 	for (const struct zen_formula *f = p->formula; f < p->formula + ZEN_MAX_FORMULAS; f++)
 		if (zen_component_of(f->kind) == component && has_formula(model, f))
-			row.event.source[row.event.sources++] = *f;
-	row.count = row.event.sources > 0;
+			row.event.sources[row.event.nr_sources++] = *f;
+	row.count = row.event.nr_sources > 0;
 	return row;
 }
 
@@ -143,11 +143,11 @@ static struct row series_row(enum zen_kind kind, const struct zen_series *s)
 			   .text = s->text,
 			   .nth = s->first,
 			   .channel_of = s->channel_of,
-			   .sources = 1,
-			   .source[0] = { .kind = kind, .weight = 1, .run[0] = s->run } },
+			   .nr_sources = 1,
+			   .sources[0] = { .kind = kind, .weight = 1, .run[0] = s->run } },
 	};
 
-	row.event.source[0].run[0].count = 1;
+	row.event.sources[0].run[0].count = 1;
 	return row;
 }
 
@@ -196,7 +196,7 @@ static bool match(const struct row *row, void *arg)
 	}
 	for (unsigned i = 0; i < row->count; i++, s->passed++) {
 		char name[sizeof(s->event->name)];
-		struct zen_run *run = s->event->source[0].run;
+		struct zen_run *run = s->event->sources[0].run;
 
 		if (!s->name && s->passed != s->index)
 			continue;
@@ -244,8 +244,8 @@ static bool add_row(const struct row *row, void *arg)
 	struct tally *tally = arg;
 	unsigned kinds = 0;
 
-	for (unsigned i = 0; i < row->event.sources; i++)
-		kinds |= 1u << row->event.source[i].kind;
+	for (unsigned i = 0; i < row->event.nr_sources; i++)
+		kinds |= 1u << row->event.sources[i].kind;
 	if (kinds & tally->kinds)
 		tally->count += row->count;
 	return false;

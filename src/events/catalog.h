@@ -29,8 +29,8 @@ struct zen_event {
 	enum zen_quantity channel_of; /* see struct zen_series */
 	bool portable;
 	bool raw; /* the qualifiers give the whole encoding */
-	unsigned sources;
-	struct zen_formula source[ZEN_MAX_SOURCES]; /* the better one first */
+	unsigned nr_sources;
+	struct zen_formula sources[ZEN_MAX_SOURCES]; /* the better one first */
 };
 
 /* "amd_l3" or "amd_df". */

@@ -36,8 +36,8 @@ static bool may_hide_die(const struct zen_machine *machine, const struct zen_pmu
 {
 	const struct zen_model *model = &machine->processor.known;
 
-	return model->generation == ZEN_6 && model->server && pmu->instances &&
-	       pmu->instance[pmu->instances - 1].domain < machine->topology.sockets;
+	return model->generation == ZEN_6 && model->server && pmu->nr_instances &&
+	       pmu->instances[pmu->nr_instances - 1].domain < machine->topology.sockets;
 }
 
 size_t zen_request_unconfirmed(const struct zen_request *request, const struct zen_machine *machine,
@@ -93,10 +93,10 @@ static void describe_cpu(char *buf, size_t size, const struct zen_request *reque
 	const struct zen_pmu *pmu = &machine->pmu[request->formula.kind];
 	bool several_fabrics = zen_bitmap_test(&pmu->partial, place->socket);
 
-	for (size_t i = 1; i < pmu->instances; i++)
-		several_fabrics |= pmu->instance[i].socket == place->socket &&
-				   pmu->instance[i - 1].socket == place->socket &&
-				   pmu->instance[i].domain != pmu->instance[i - 1].domain;
+	for (size_t i = 1; i < pmu->nr_instances; i++)
+		several_fabrics |= pmu->instances[i].socket == place->socket &&
+				   pmu->instances[i - 1].socket == place->socket &&
+				   pmu->instances[i].domain != pmu->instances[i - 1].domain;
 
 	if (request->formula.kind == ZEN_L3)
 		zen_append(buf, size, "L3 domain %d, which holds CPU %d", place->ccx,

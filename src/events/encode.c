@@ -104,8 +104,8 @@ static void by_default(const struct encoder *e, const char *name, uint64_t value
 
 static bool has_filter(const struct encoder *e)
 {
-	for (const struct zen_field *f = e->format->field; f < e->format->field + e->format->count;
-	     f++)
+	for (const struct zen_field *f = e->format->fields;
+	     f < e->format->fields + e->format->nr_fields; f++)
 		if (strcmp(f->name, "event") != 0 && strcmp(f->name, "umask") != 0 &&
 		    was_given(e, f->name))
 			return true;

@@ -15,15 +15,15 @@ enum zen_status zen_name_split(struct zen_name *name, const char *text, struct z
 				ZEN_MAX_TYPED);
 	memcpy(name->text, text, length + 1);
 
-	name->word[0] = (struct zen_word){ .key = zen_trim(strsep(&rest, ":")) };
-	for (name->words = 1; rest; name->words++) {
+	name->words[0] = (struct zen_word){ .key = zen_trim(strsep(&rest, ":")) };
+	for (name->nr_words = 1; rest; name->nr_words++) {
 		char *value = strsep(&rest, ":");
 		char *key = strsep(&value, "=");
 
-		if (name->words == ZEN_MAX_WORDS)
+		if (name->nr_words == ZEN_MAX_WORDS)
 			return zen_fail(err, ZEN_EUNKNOWN, "an event is limited to %d qualifiers",
 					ZEN_MAX_WORDS - 1);
-		name->word[name->words] =
+		name->words[name->nr_words] =
 			(struct zen_word){ .key = zen_trim(key),
 					   .value = value ? zen_trim(value) : NULL };
 	}

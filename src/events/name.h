@@ -16,8 +16,8 @@ struct zen_word {
 /* The words point into @text, so this is not to be copied. */
 struct zen_name {
 	char text[ZEN_MAX_TYPED + 1];
-	struct zen_word word[ZEN_MAX_WORDS]; /* the first is the event's, and has no value */
-	unsigned words;
+	struct zen_word words[ZEN_MAX_WORDS]; /* the first is the event's, and has no value */
+	unsigned nr_words;
 };
 
 /* Splits @text at its colons, dropping the spaces around each key and value. */

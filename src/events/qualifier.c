@@ -58,14 +58,14 @@ bool zen_qualifier_candidate(struct zen_qualifier *qualifier, const struct zen_r
 	if (index < ZEN_COUNT(own)) {
 		*qualifier = own[index];
 		if (strcmp(example, "cpu=") == 0)
-			zen_append(example, size, "%d", pmu->instance[0].cpu);
+			zen_append(example, size, "%d", pmu->instances[0].cpu);
 		else if (strcmp(example, "via=") == 0)
 			zen_append(example, size, "%s", zen_via_name(request->formula.kind));
 		return true;
 	}
-	if (index - ZEN_COUNT(own) >= pmu->format.count)
+	if (index - ZEN_COUNT(own) >= pmu->format.nr_fields)
 		return false;
-	field = pmu->format.field[index - ZEN_COUNT(own)].name;
+	field = pmu->format.fields[index - ZEN_COUNT(own)].name;
 	snprintf(example, size, "%s=1", field);
 	qualifier->text = field_text(field);
 	return true;

@@ -202,7 +202,7 @@ enum zen_status zen_qualifiers_parse(struct zen_request *request, const struct z
 	enum zen_status status = ZEN_OK;
 
 	*request = (struct zen_request){ .event = request->event,
-					 .formula = request->event.source[0],
+					 .formula = request->event.sources[0],
 					 .part = ZEN_ALL };
 	for (unsigned i = 0; i < count; i++)
 		for (unsigned j = 0; j < i; j++)

@@ -12,11 +12,11 @@ static unsigned find_event(const struct zen_model *model, enum zen_component com
 	char dotted[sizeof(event->name)] = "";
 
 	/* libpfm4's users write a colon where perf has a dot. */
-	if (name->words > 1 && !name->word[1].value &&
-	    zen_append(dotted, sizeof(dotted), "%s.%s", name->word[0].key, name->word[1].key) &&
+	if (name->nr_words > 1 && !name->words[1].value &&
+	    zen_append(dotted, sizeof(dotted), "%s.%s", name->words[0].key, name->words[1].key) &&
 	    zen_catalog_find(model, component, dotted, event))
 		return 2;
-	return zen_catalog_find(model, component, name->word[0].key, event);
+	return zen_catalog_find(model, component, name->words[0].key, event);
 }
 
 /* Finds the generations whose servers have the event that @name begins with. */
@@ -31,7 +31,7 @@ static enum zen_status find_generations(unsigned *generations, enum zen_componen
 			*generations |= zen_model_server(number)->generation;
 	if (!*generations)
 		return zen_fail(err, ZEN_EUNKNOWN, "%s has no event called \"%.64s\"",
-				zen_component_name(component), name->word[0].key);
+				zen_component_name(component), name->words[0].key);
 	return ZEN_OK;
 }
 
@@ -101,7 +101,7 @@ enum zen_status zen_request_parse(struct zen_request *request, const struct zen_
 	taken = find_event(&machine->processor.known, component, &name, &request->event);
 	if (!taken)
 		return explain_missing(&machine->processor, component, &name, err);
-	return complete(request, machine, name.word + taken, name.words - taken, err);
+	return complete(request, machine, name.words + taken, name.nr_words - taken, err);
 }
 
 bool zen_request_listed(struct zen_request *request, const struct zen_machine *machine,

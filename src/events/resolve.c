@@ -7,8 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "machine/cgroup.h"
 #include "events/encode.h"
+#include "machine/cgroup.h"
 
 bool zen_request_follows_caller(const struct zen_request *request)
 {
@@ -47,9 +47,9 @@ static enum zen_status refuse_hidden(const struct selector *s)
 
 static void select_shown(const struct selector *s, int socket)
 {
-	for (size_t i = 0; i < s->pmu->instances; i++)
-		if (socket == ZEN_ALL || s->pmu->instance[i].socket == socket)
-			zen_bitmap_set(s->domains, s->pmu->instance[i].domain);
+	for (size_t i = 0; i < s->pmu->nr_instances; i++)
+		if (socket == ZEN_ALL || s->pmu->instances[i].socket == socket)
+			zen_bitmap_set(s->domains, s->pmu->instances[i].domain);
 }
 
 static enum zen_status select_socket(const struct selector *s, int socket)
@@ -73,8 +73,8 @@ static enum zen_status select_ccx(const struct selector *s, int ccx)
 		return zen_fail(s->err, ZEN_EQUALIFIER,
 				"there is no L3 domain %d; they run from 0 to %d", ccx,
 				s->machine->topology.ccxs - 1);
-	for (size_t i = 0; i < s->pmu->instances; i++) {
-		if (s->pmu->instance[i].domain == ccx) {
+	for (size_t i = 0; i < s->pmu->nr_instances; i++) {
+		if (s->pmu->instances[i].domain == ccx) {
 			zen_bitmap_set(s->domains, ccx);
 			return ZEN_OK;
 		}
@@ -201,8 +201,8 @@ size_t zen_resolve_counters(struct zen_counter *counters, const struct zen_reque
 	bool whole_sum = request->event.part == ZEN_PART_CHANNEL && request->part == ZEN_ALL;
 	size_t count = 0;
 
-	for (const struct zen_instance *instance = pmu->instance;
-	     instance < pmu->instance + pmu->instances; instance++) {
+	for (const struct zen_instance *instance = pmu->instances;
+	     instance < pmu->instances + pmu->nr_instances; instance++) {
 		if (!zen_bitmap_test(domains, instance->domain))
 			continue;
 		for (const struct zen_run *run = formula->run; run < formula->run + ZEN_MAX_RUNS;

@@ -20,7 +20,8 @@ bool zen_via_parse(const char *text, enum zen_kind *kind)
 
 static const struct zen_formula *formula_on(const struct zen_event *event, enum zen_kind kind)
 {
-	for (const struct zen_formula *f = event->source; f < event->source + event->sources; f++)
+	for (const struct zen_formula *f = event->sources; f < event->sources + event->nr_sources;
+	     f++)
 		if (f->kind == kind)
 			return f;
 	return NULL;
@@ -33,7 +34,7 @@ enum zen_status zen_via_force(struct zen_request *request, const struct zen_mach
 
 	if (!formula)
 		return zen_fail(err, ZEN_EABSENT, "on this processor the event has only :via=%s",
-				zen_via_name(request->event.source[0].kind));
+				zen_via_name(request->event.sources[0].kind));
 	request->formula = *formula;
 	return zen_encode_check(machine, formula, err);
 }
@@ -49,7 +50,8 @@ static enum zen_status take_first_whole(struct zen_request *request,
 	bool found = false, settled = false;
 	struct zen_error fault = { 0 };
 
-	for (const struct zen_formula *f = event->source; f < event->source + event->sources; f++) {
+	for (const struct zen_formula *f = event->sources; f < event->sources + event->nr_sources;
+	     f++) {
 		const struct zen_pmu *pmu = &machine->pmu[f->kind];
 		struct zen_error cause;
 
@@ -105,10 +107,11 @@ static bool channel_counts_agree(const struct zen_event *event, const struct zen
 	const struct zen_formula *fabric = formula_on(event, ZEN_DF);
 	const struct zen_pmu *umc = &machine->pmu[ZEN_UMC];
 
-	for (size_t i = 0; fabric && i < umc->instances; i++) {
-		bool last_of_socket = i + 1 == umc->instances || umc->instance[i + 1].channel == 0;
+	for (size_t i = 0; fabric && i < umc->nr_instances; i++) {
+		bool last_of_socket =
+			i + 1 == umc->nr_instances || umc->instances[i + 1].channel == 0;
 
-		if (last_of_socket && umc->instance[i].channel + 1 != fabric->run[0].count)
+		if (last_of_socket && umc->instances[i].channel + 1 != fabric->run[0].count)
 			return false;
 	}
 	return true;
@@ -141,7 +144,7 @@ enum zen_status zen_via_choose(struct zen_request *request, const struct zen_mac
 	const char *wanted;
 	enum zen_kind kind;
 
-	if (status || request->event.sources == 1)
+	if (status || request->event.nr_sources == 1)
 		return status;
 
 	wanted = read_variable(copy);

@@ -99,10 +99,10 @@ static void stamp_program(struct arrival *arrival, const char *found)
 
 static void tell_translations(const struct wish *wish, const struct zen_machine *machine)
 {
-	char remark[REMARK_MAX];
+	char remark[TRANSLATION_MAX];
 
 	for (size_t i = 0; i < wish->count; i++)
-		if (lookup_remark(remark, sizeof(remark), machine, wish->named[i].name))
+		if (lookup_translation(remark, sizeof(remark), machine, wish->named[i].name))
 			pr_err("%.160s: %s", wish->named[i].name, remark);
 }
 

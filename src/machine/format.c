@@ -50,9 +50,9 @@ uint64_t zen_field_get(const struct zen_field *field, const struct zen_config *c
 
 const struct zen_field *zen_format_find(const struct zen_format *format, const char *name)
 {
-	for (unsigned i = 0; i < format->count; i++)
-		if (zen_same_word(format->field[i].name, name))
-			return &format->field[i];
+	for (unsigned i = 0; i < format->nr_fields; i++)
+		if (zen_same_word(format->fields[i].name, name))
+			return &format->fields[i];
 	return NULL;
 }
 
@@ -97,11 +97,11 @@ static void read_field(const char *name, void *arg)
 		blame(fault, r, name, "is not a bit range such as config:0-7");
 	} else if (r->taken.word[field.word] & field.bits) {
 		blame(&r->fault, r, name, "overlaps another field");
-	} else if (r->format->count == ZEN_MAX_FIELDS) {
+	} else if (r->format->nr_fields == ZEN_MAX_FIELDS) {
 		blame(&r->fault, r, name, "is past the limit of 16 fields");
 	} else {
 		r->taken.word[field.word] |= field.bits;
-		r->format->field[r->format->count++] = field;
+		r->format->fields[r->format->nr_fields++] = field;
 	}
 }
 
@@ -128,6 +128,6 @@ enum zen_status zen_format_read(struct zen_format *format, const struct zen_sysf
 		blame(&r.fault, &r, "event", "is missing");
 	if (r.fault.status)
 		return zen_fail_as(err, &r.fault);
-	qsort(format->field, format->count, sizeof(format->field[0]), by_position);
+	qsort(format->fields, format->nr_fields, sizeof(format->fields[0]), by_position);
 	return ZEN_OK;
 }

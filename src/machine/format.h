@@ -20,8 +20,8 @@ struct zen_field {
 };
 
 struct zen_format {
-	struct zen_field field[ZEN_MAX_FIELDS]; /* from the lowest bit up */
-	unsigned count;
+	struct zen_field fields[ZEN_MAX_FIELDS]; /* from the lowest bit up */
+	unsigned nr_fields;
 	struct zen_error fault; /* why a field was left out, if one was */
 };
 

@@ -36,7 +36,7 @@ static enum zen_status add_instances(struct finder *f, const char *name, int num
 				     struct zen_error *err)
 {
 	struct zen_pmu *pmu = f->pmu;
-	size_t before = pmu->instances;
+	size_t before = pmu->nr_instances;
 	struct zen_bitmap mask;
 	struct zen_instance instance;
 	enum zen_status status = zen_instance_read(&instance, &mask, f->fs, f->kind, name, err);
@@ -55,14 +55,14 @@ static enum zen_status add_instances(struct finder *f, const char *name, int num
 					"leaves out, so a sum would be too low; in a container, "
 					"bind the host's /" ZEN_CPU_DIR,
 					name, cpu);
-		if (f->kind == ZEN_UMC && pmu->instances > before) {
+		if (f->kind == ZEN_UMC && pmu->nr_instances > before) {
 			pmu->repeats++;
 			continue;
 		}
-		grown = realloc(pmu->instance, (pmu->instances + 1) * sizeof(*grown));
+		grown = realloc(pmu->instances, (pmu->nr_instances + 1) * sizeof(*grown));
 		if (!grown)
 			return zen_fail_nomem(err);
-		pmu->instance = grown;
+		pmu->instances = grown;
 		instance.cpu = cpu;
 		instance.socket = place->socket;
 
@@ -72,11 +72,11 @@ static enum zen_status add_instances(struct finder *f, const char *name, int num
 		 */
 		instance.domain = place->ccx;
 		instance.channel = number;
-		pmu->instance[pmu->instances++] = instance;
+		pmu->instances[pmu->nr_instances++] = instance;
 	}
 
 	/* The controllers of a socket that has gone offline stay in sysfs. */
-	if (pmu->instances == before && !(before && f->topology->offline_sockets))
+	if (pmu->nr_instances == before && !(before && f->topology->offline_sockets))
 		return zen_fail(err, ZEN_EMACHINE,
 				"/" ZEN_PMU_DIR "/%s/cpumask lists no online CPU", name);
 	return ZEN_OK;
@@ -299,12 +299,12 @@ enum zen_status zen_instances_find(struct zen_pmu *pmu, const struct zen_sysfs *
 				 : add_instances(&f, zen_kind_name(kind), 0, err);
 	if (status)
 		return status;
-	if (!pmu->instances)
+	if (!pmu->nr_instances)
 		return zen_fail(err, ZEN_EABSENT, "the %s PMU has gone", zen_kind_name(kind));
 
-	qsort(pmu->instance, pmu->instances, sizeof(*pmu->instance), by_place);
-	from = to = pmu->instance;
-	end = from + pmu->instances;
+	qsort(pmu->instances, pmu->nr_instances, sizeof(*pmu->instances), by_place);
+	from = to = pmu->instances;
+	end = from + pmu->nr_instances;
 	for (int socket = 0; !status && socket < topology->sockets; socket++) {
 		const struct zen_instance *first = from;
 
@@ -312,7 +312,7 @@ enum zen_status zen_instances_find(struct zen_pmu *pmu, const struct zen_sysfs *
 			from++;
 		status = keep_socket(&f, socket, first, from, &to, &domains, err);
 	}
-	pmu->instances = (size_t)(to - pmu->instance);
+	pmu->nr_instances = (size_t)(to - pmu->instances);
 	if (kind != ZEN_L3)
 		note_offline_sockets(&f);
 	return status;

@@ -31,7 +31,7 @@ void zen_machine_close(struct zen_machine *machine)
 	if (!machine)
 		return;
 	for (enum zen_kind kind = 0; kind < ZEN_KINDS; kind++)
-		free(machine->pmu[kind].instance);
+		free(machine->pmu[kind].instances);
 	zen_topology_free(&machine->topology);
 	zen_sysfs_close(&machine->fs);
 	free(machine);
@@ -80,7 +80,7 @@ size_t zen_machine_channels(const struct zen_machine *machine)
 	if (!model->server || !(model->generation & (ZEN_4 | ZEN_5)) || umc->fault.status ||
 	    umc->hidden.status || zen_topology_splits_sockets(&machine->topology))
 		return 0;
-	return umc->instances;
+	return umc->nr_instances;
 }
 
 /*
@@ -98,8 +98,8 @@ enum zen_status zen_machine_domain(const struct zen_machine *machine, enum zen_k
 	const struct zen_pmu *pmu = &machine->pmu[kind];
 	int in_socket = NONE, in_node = NONE;
 
-	for (const struct zen_instance *instance = pmu->instance;
-	     instance < pmu->instance + pmu->instances; instance++) {
+	for (const struct zen_instance *instance = pmu->instances;
+	     instance < pmu->instances + pmu->nr_instances; instance++) {
 		const struct zen_place *owner =
 			zen_topology_place(&machine->topology, instance->cpu);
 

@@ -131,7 +131,7 @@ static void adjust_fabric(struct zen_pmu *pmu, const struct zen_sysfs *fs)
 {
 	const struct zen_field *umask = zen_format_find(&pmu->format, "umask");
 	struct zen_field *event =
-		&pmu->format.field[zen_format_find(&pmu->format, "event") - pmu->format.field];
+		&pmu->format.fields[zen_format_find(&pmu->format, "event") - pmu->format.fields];
 	struct zen_cpuid regs;
 
 	if (event->word == 0 && event->bits & ~DROPPED_EVENT_BITS)

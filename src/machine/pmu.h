@@ -35,10 +35,10 @@ struct zen_pmu {
 
 	/* The rest is set by the survey. */
 	struct zen_format format;
-	unsigned counters;	       /* in each instance */
-	uint64_t slice_ns;	       /* the kernel's time slice, when it multiplexes */
-	struct zen_instance *instance; /* by domain, then channel, with no repeats */
-	size_t instances;
+	unsigned counters;		/* in each instance */
+	uint64_t slice_ns;		/* the kernel's time slice, when it multiplexes */
+	struct zen_instance *instances; /* by domain, then channel, with no repeats */
+	size_t nr_instances;
 	int repeats;		   /* CPUs in cpumask that named a domain a second time */
 	struct zen_bitmap partial; /* the sockets with a domain that cannot be counted */
 	struct zen_error hidden;   /* why not, if there is one */

@@ -87,8 +87,8 @@ static void compare_formats(struct comparison *c, const char *name)
 	if (zen_format_read(&described, &c->machine->fs, name, &ignored) ||
 	    zen_format_read(&live, c->live, name, &ignored))
 		return;
-	for (const struct zen_field *f = described.field; f < described.field + described.count;
-	     f++) {
+	for (const struct zen_field *f = described.fields;
+	     f < described.fields + described.nr_fields; f++) {
 		const struct zen_field *own = zen_format_find(&live, f->name);
 
 		if (!own || own->word != f->word || own->bits != f->bits)

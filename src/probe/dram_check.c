@@ -7,8 +7,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "events/via.h"
-#include "util/terminal.h"
 #include "job/meter.h"
+#include "util/terminal.h"
 
 /* Each is many time slices long, so that multiplexed groups are all measured in it. */
 #define TRAFFIC_NS (250 * NS_PER_MS)

@@ -114,10 +114,10 @@ static struct meaning meaning_of(const struct profile *profile, const struct hl_
 	} else if ((strcmp(component, "amd_df") == 0 || strcmp(component, "amd_l3") == 0) &&
 		   zen_name_split(&words, bare, &err) == ZEN_OK) {
 		m.sharing = SHARING_NODE;
-		m.quantity = quantity_named(profile, words.word[0].key, false);
-		m.identity = hash_word(component) + hash_word(words.word[0].key);
-		for (unsigned i = 1; i < words.words; i++)
-			read_qualifier(&m, &words.word[i]);
+		m.quantity = quantity_named(profile, words.words[0].key, false);
+		m.identity = hash_word(component) + hash_word(words.words[0].key);
+		for (unsigned i = 1; i < words.nr_words; i++)
+			read_qualifier(&m, &words.words[i]);
 	}
 	return m;
 }

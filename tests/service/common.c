@@ -96,7 +96,7 @@ struct zen_client *connect_client_as(uid_t user)
 
 const struct zen_instance *l3(size_t instance)
 {
-	return &machine->pmu[ZEN_L3].instance[instance];
+	return &machine->pmu[ZEN_L3].instances[instance];
 }
 
 enum zen_status try_open(struct zen_client *client, const struct zen_instance *instance,

@@ -290,11 +290,11 @@ TEST(a_group_that_is_stuck_at_its_top_is_not_passed_again)
 
 	serve("genoa");
 	client = connect_client();
-	assert_int_equal(try_open(client, machine->pmu[ZEN_UMC].instance, reads, &one), ZEN_OK);
+	assert_int_equal(try_open(client, machine->pmu[ZEN_UMC].instances, reads, &one), ZEN_OK);
 	enable(client, &one);
 	fake_inject(FAKE_UMC, 0, reads, UINT64_C(1) << 48);
 	fake_advance(FAKE_S);
-	assert_int_equal(try_open(client, machine->pmu[ZEN_UMC].instance, reads, &two), ZEN_OK);
+	assert_int_equal(try_open(client, machine->pmu[ZEN_UMC].instances, reads, &two), ZEN_OK);
 	assert_int_equal(fake_stats().opens, 2);
 	close_handle(&one);
 	close_handle(&two);

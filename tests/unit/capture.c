@@ -107,11 +107,12 @@ TEST(a_capture_and_its_unpacked_tree_are_one_machine)
 
 		assert_int_equal(b->fault.status, ZEN_OK);
 		assert_int_equal(a->counters, b->counters);
-		assert_int_equal(a->instances, b->instances);
-		assert_memory_equal(a->instance, b->instance, a->instances * sizeof(*a->instance));
-		assert_int_equal(a->format.count, b->format.count);
-		for (unsigned i = 0; i < a->format.count; i++)
-			assert_int_equal(a->format.field[i].bits, b->format.field[i].bits);
+		assert_int_equal(a->nr_instances, b->nr_instances);
+		assert_memory_equal(a->instances, b->instances,
+				    a->nr_instances * sizeof(*a->instances));
+		assert_int_equal(a->format.nr_fields, b->format.nr_fields);
+		for (unsigned i = 0; i < a->format.nr_fields; i++)
+			assert_int_equal(a->format.fields[i].bits, b->format.fields[i].bits);
 	}
 	zen_machine_close(packed);
 }

@@ -35,7 +35,7 @@ static void check_perf_name(const char *pmu, const char *name, uint64_t config)
 	count = resolve(strcmp(pmu, "amd_l3") == 0 ? ZEN_AMD_L3 : ZEN_AMD_DF, name);
 	assert_string_equal(zen_kind_name(request.formula.kind), pmu);
 	assert_int_equal(request.formula.weight, 1);
-	assert_int_equal(count, machine->pmu[request.formula.kind].instances);
+	assert_int_equal(count, machine->pmu[request.formula.kind].nr_instances);
 	for (size_t i = 0; i < count; i++)
 		if (terms[i].config.word[0] != config)
 			stop_test("Zen %u's %s is %#lx", zen, name, terms[i].config.word[0]);

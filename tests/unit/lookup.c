@@ -8,14 +8,14 @@
 
 #define EVENT_AND_MASK UINT64_C(0x3f0f00ffff)
 
-static char remark[REMARK_MAX];
+static char remark[TRANSLATION_MAX];
 
 /* The name that PAPI takes for @typed, or the refusal. Sets the remark too. */
 static const char *spelt(const char *typed)
 {
 	static char full[FULL_NAME_MAX];
 
-	if (!lookup_remark(remark, sizeof(remark), machine, typed))
+	if (!lookup_translation(remark, sizeof(remark), machine, typed))
 		*remark = '\0';
 	if (lookup(&request, machine, typed, &err))
 		return err.text;

@@ -44,9 +44,9 @@ TEST(each_fixture_has_its_sockets_domains_and_counters)
 		use_machine(expected[i].name);
 		assert_int_equal(machine->topology.sockets, expected[i].sockets);
 		assert_int_equal(machine->topology.nodes, expected[i].nodes);
-		assert_int_equal(machine->pmu[ZEN_L3].instances, expected[i].l3s);
-		assert_int_equal(machine->pmu[ZEN_DF].instances, expected[i].fabrics);
-		assert_int_equal(machine->pmu[ZEN_UMC].instances, expected[i].controllers);
+		assert_int_equal(machine->pmu[ZEN_L3].nr_instances, expected[i].l3s);
+		assert_int_equal(machine->pmu[ZEN_DF].nr_instances, expected[i].fabrics);
+		assert_int_equal(machine->pmu[ZEN_UMC].nr_instances, expected[i].controllers);
 		assert_int_equal(machine->pmu[ZEN_DF].counters, expected[i].fabric_counters);
 		for (enum zen_kind kind = 0; kind < ZEN_KINDS; kind++)
 			assert_int_equal(machine->pmu[kind].hidden.status, ZEN_OK);
