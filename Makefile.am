@@ -56,6 +56,7 @@ include scripts/local.mk
 include src/local.mk
 include tests/build/local.mk
 include tests/fake/local.mk
+include tests/functions/local.mk
 include tests/fuzz/local.mk
 include tests/guest/local.mk
 include tests/guest/rig/local.mk

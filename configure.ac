@@ -47,6 +47,8 @@ AS_IF([test "$enable_tool" != no], [ZEN_CHECK_LIBRARY([JANSSON], [jansson], [jso
 	AS_IF([test "$enable_tool" = yes], [AC_MSG_ERROR([can papi_amd_uncore be built? $tool])])])])
 AM_CONDITIONAL([BUILD_TOOL], [test "$tool" = yes])
 
+ZEN_FUNCTIONS
+
 ZEN_CHECK_LIBRARY([CMOCKA], [cmocka], [_cmocka_run_group_tests],
 	[cmocka=yes], [cmocka="no: they need cmocka (Debian: libcmocka-dev)"])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$cmocka" = yes])
@@ -72,6 +74,7 @@ AC_MSG_NOTICE([
   Zen presets       $enable_zen_presets
   Power10 presets   $enable_power10_presets
   papi_amd_uncore   $tool
+  run --functions   $functions
   C tests           $cmocka
   prefix            $prefix
 ])

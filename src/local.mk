@@ -18,14 +18,16 @@ tool_sources =
 include src/util/local.mk
 include src/aliases/local.mk
 include src/recorder/local.mk
+include src/recorder/functions/local.mk
+include src/symbols/local.mk
 include src/profile/local.mk
 include src/job/local.mk
 include src/output/local.mk
 include src/probe/local.mk
 include src/cli/local.mk
 
-tool_cppflags = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) $(own_cppflags) $(job_cppflags)
-tool_libs = $(JANSSON_LIBS) -lm -ldl
+tool_cppflags = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) $(SYMBOLS_CPPFLAGS) $(own_cppflags) $(job_cppflags)
+tool_libs = $(JANSSON_LIBS) $(SYMBOLS_LIBS) -lm -ldl
 
 if BUILD_TOOL
 bin_PROGRAMS += papi_amd_uncore

@@ -59,11 +59,21 @@ static double parse_overhead(char *text)
 	return percent / 100;
 }
 
+static void add_patterns(struct wish *wish, char *list)
+{
+	const char *fault = selection_add(&wish->functions, list);
+
+	if (fault)
+		cli_misuse("%s", fault);
+}
+
 static void read_options(struct settings *s, int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "group", required_argument, NULL, 'g' },
 		{ "event", required_argument, NULL, 'e' },
+		{ "functions", no_argument, NULL, 'F' },
+		{ "function", required_argument, NULL, 'f' },
 		{ "interval", required_argument, NULL, 'I' },
 		{ "output", required_argument, NULL, 'o' },
 		{ "overhead", required_argument, NULL, 'O' },
@@ -72,11 +82,15 @@ static void read_options(struct settings *s, int argc, char **argv)
 	};
 	int option;
 
-	while ((option = cli_option(argc, argv, "+g:e:I:o:h", options)) != -1) {
+	while ((option = cli_option(argc, argv, "+g:e:f:I:o:h", options)) != -1) {
 		if (option == 'g')
 			add_groups(s, optarg);
 		else if (option == 'e')
 			add_events(&s->wish, optarg);
+		else if (option == 'F')
+			s->wish.functions.all = true;
+		else if (option == 'f')
+			add_patterns(&s->wish, optarg);
 		else if (option == 'I')
 			s->wish.interval = cli_interval(optarg);
 		else if (option == 'O')
@@ -142,7 +156,7 @@ static int run(int argc, char **argv)
 
 const struct command run_command = {
 	.name = "run",
-	.arguments = "[-g GROUP,...] [-e EVENT,...] [-I MS] [-o DIR] -- COMMAND",
+	.arguments = "[--functions] [-g GROUP,...] [-e EVENT,...] [-o DIR] -- COMMAND",
 	.summary = "What does each phase of this job move? Records it, for report.",
 	.help = "Goes between mpirun or srun and the program, or stands alone. Records the regions\n"
 		"that COMMAND marks with PAPI_hl, LIKWID or Kokkos, and each node's totals and\n"
@@ -150,6 +164,8 @@ const struct command run_command = {
 		"  -g, --group LIST     mem, l3, own (a thread's own DRAM reads and L3 misses), flops\n"
 		"                       or none (default: all that you can count here)\n"
 		"  -e, --event LIST     these events too: ours, PAPI_ presets, or COMPONENT:::NAME\n"
+		"      --functions      every function of COMMAND that is long enough, as a region\n"
+		"  -f, --function LIST  these functions, however short: shell patterns on plain names\n"
 		"  -I, --interval MS    of the timeline (default: 250, or longer to stay under 0.1%\n"
 		"                       of a core and to keep a long run's file small)\n"
 		"      --overhead PCT   of the time, to spend on reading counters where regions begin\n"

@@ -9,6 +9,7 @@
 #include <jansson.h>
 
 #include "machine/machine.h"
+#include "symbols/selection.h"
 
 #define MAX_NAMED 14
 #define MAX_NODE_EVENTS (MAX_NAMED + 4) /* mem and l3 have two events each */
@@ -34,7 +35,7 @@ struct wish {
 	size_t count;
 	uint64_t interval; /* of the timeline; 0 to have it chosen */
 	double overhead;   /* the share of the time that recording may take; 1 for no limit */
-	bool traps;	   /* functions are counted, which takes a part of that */
+	struct selection functions;
 };
 
 struct choice {

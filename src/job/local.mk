@@ -12,6 +12,8 @@ tool_sources += \
 	src/job/collector.h \
 	src/job/directory.c \
 	src/job/directory.h \
+	src/job/functions.c \
+	src/job/functions.h \
 	src/job/join.c \
 	src/job/join.h \
 	src/job/journal.c \

@@ -145,7 +145,10 @@ void preload_prepare(struct preload *preload, const char *file, const char *addr
 		return;
 	}
 	if (obstacle)
-		choice_leave_out(choice, "regions", obstacle);
+		choice_leave_out(choice,
+				 strcmp(file, RECORDER_LIBRARY) ? "functions and regions"
+								: "regions",
+				 obstacle);
 	else if (!rank && has_foreign_papi_hl(program))
 		choice_leave_out(
 			choice, "PAPI_hl's regions",

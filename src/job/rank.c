@@ -16,6 +16,7 @@
 #include "util/util.h"
 #include "aliases/lookup.h"
 #include "job/child.h"
+#include "job/functions.h"
 #include "job/join.h"
 #include "job/preload.h"
 #include "job/proc.h"
@@ -36,6 +37,7 @@ struct rank {
 	struct journal journal;
 	struct child child;
 	json_t *warnings;
+	int symbols; /* the connection to the symbol server, or -1 */
 	uint64_t began;
 	int threads_seen;
 };
@@ -246,6 +248,7 @@ static bool record(struct rank *rank, char **command)
 	if (child_start(&rank->child))
 		follow(rank);
 	warn_of_work_left(rank);
+	functions_leave(rank->symbols, rank->warnings);
 	record_end(rank);
 
 	whole = !journal_close(&rank->journal);
@@ -272,6 +275,10 @@ static void describe_options(char *text, size_t size, const struct wish *wish)
 		zen_append(text, size, " none");
 	for (size_t i = 0; i < wish->count; i++)
 		zen_append(text, size, "%s%s", i ? "," : " -e ", wish->named[i].name);
+	if (wish->functions.all)
+		zen_append(text, size, " --functions");
+	for (size_t i = 0; i < wish->functions.nr_patterns; i++)
+		zen_append(text, size, "%s%s", i ? "," : " -f ", wish->functions.patterns[i]);
 	if (wish->interval)
 		zen_append(text, size, " -I %llu",
 			   (unsigned long long)(wish->interval / NS_PER_MS));
@@ -324,8 +331,9 @@ int rank_run(char **command, const char *name, const struct wish *wish,
 	rank.warnings = or_die(json_array());
 	join_collector(&rank.join, &rank.choice, &rank.directory, wish);
 	compare_options(&rank);
-	preload_prepare(&rank.preload, RECORDER_LIBRARY, rank.join.table, rank.arrival.launch.rank,
-			program, &rank.choice);
+	rank.symbols = functions_join(&wish->functions, &rank.directory, rank.warnings);
+	preload_prepare(&rank.preload, rank.symbols < 0 ? RECORDER_LIBRARY : FUNCTIONS_LIBRARY,
+			rank.join.table, rank.arrival.launch.rank, program, &rank.choice);
 
 	/* For :once in the program's own event sets. Another run is another job. */
 	setenv(JOB_VARIABLE, rank.directory.path, 0);

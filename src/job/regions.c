@@ -293,7 +293,7 @@ static void choose_events(struct regions *regions, struct choice *choice, const 
 	table->counts_visits = plan->nr_counts;
 
 	/* Reads of the node, reads of a thread's own counters, and traps have a part each. */
-	costs = 1u + table->counts_visits + wish->traps;
+	costs = 1u + table->counts_visits + !selection_is_empty(&wish->functions);
 	table->budget = wish->overhead < 1 ? wish->overhead / costs : 1;
 }
 

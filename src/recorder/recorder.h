@@ -47,14 +47,11 @@ const char *recorder_text(uint32_t name);
 /* The open frames, outermost first. Past MAX_DEPTH, one more frame stands for all the rest. */
 unsigned recorder_frames(const struct frame **frames);
 
-/* The name of the region that a new frame would be inside, perhaps another thread's; or 0. */
-uint32_t recorder_current_name(void);
+/* The name of the function that a new frame would be inside, perhaps another thread's; or 0. */
+uint32_t recorder_current_function(void);
 
 /* Counts a call, and opens its frame. @sp is 0 for a mark. */
 void recorder_enter(uint32_t name, uintptr_t sp);
-
-/* The same for more of a call that was counted elsewhere. */
-void recorder_resume(uint32_t name, uintptr_t sp);
 
 /* Ends the frame at @index, and returns its nanoseconds. Those above it go on, in its caller. */
 uint64_t recorder_leave(unsigned index);

@@ -45,9 +45,13 @@ uint32_t stack_path(void)
 	return path_below(self->nr_frames);
 }
 
-uint32_t recorder_current_name(void)
+uint32_t recorder_current_function(void)
 {
-	return path_name(table(), stack_path());
+	uint32_t path = stack_path();
+
+	while (path && !(name_flags(table(), path_name(table(), path)) & NAME_FUNCTION))
+		path = path_parent(table(), path);
+	return path_name(table(), path);
 }
 
 static uint64_t step_to_top(bool call, uint64_t ns)
@@ -100,7 +104,7 @@ static void count_through_libpapi(void)
 		      index == NO_FRAME ? PATH_ROOT : self->frames[index].path);
 }
 
-static void push(uint32_t name, uintptr_t sp, bool call)
+void recorder_enter(uint32_t name, uintptr_t sp)
 {
 	struct account *account = &self->account;
 	uint32_t outer = zen_peek(account->slot->path);
@@ -123,20 +127,10 @@ static void push(uint32_t name, uintptr_t sp, bool call)
 		count_marks(1);
 
 	ns = typical_ns(frame->path);
-	frame->began = step_to_top(call, ns);
+	frame->began = step_to_top(true, ns);
 	frame->read = account_may_read_node(account, frame->path, ns);
 	if (frame->read)
 		frame->began = account_read_node(account, outer);
-}
-
-void recorder_enter(uint32_t name, uintptr_t sp)
-{
-	push(name, sp, true);
-}
-
-void recorder_resume(uint32_t name, uintptr_t sp)
-{
-	push(name, sp, false);
 }
 
 static void remove_frame(unsigned index)

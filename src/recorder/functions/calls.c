@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "recorder/functions/calls.h"
+
+#include <sys/param.h>
+#include <sys/user.h>
+
+#include "base/clock.h"
+#include "recorder/functions/raw.h"
+#include "recorder/functions/thread.h"
+
+/* A thread may take this much at once for traps; after that, only its share of the time. */
+#define CREDIT_NS (50 * NS_PER_MS)
+
+/* The traps that a function has before it is judged: with credit left, and with none. */
+#define TRIAL_TRAPS 128
+#define SHORT_TRIAL_TRAPS 32
+#define LONG_RUN_TRAPS 2048
+
+#define DISTORTION 4 /* if traps take this part of a function's time, its figures are theirs */
+#define SHARE_BITS 20
+#define IDLE_TRAPS 8 /* after which a landing that nothing waits for is taken out */
+#define DEEPEST_STACK (64 << 20)
+#define RECURSION_REACH 64 /* calls */
+
+static const char switches_stacks[] =
+	"it does not return on the stack that called it, as in a coroutine";
+
+static uint64_t trap_cost_ns, started, share;
+static _Atomic unsigned nr_running; /* functions that have run, less those let go for their cost */
+
+void calls_init(uint64_t trap_ns)
+{
+	trap_cost_ns = trap_ns;
+	share = (uint64_t)(recorder_trap_budget() * (1 << SHARE_BITS));
+	started = this_thread.allowance_at = zen_now();
+	this_thread.allowance_ns = CREDIT_NS;
+}
+
+uintptr_t calls_place(uintptr_t sp, const stack_t *signal_stack)
+{
+	return sp - (uintptr_t)signal_stack->ss_sp < signal_stack->ss_size ? sp
+									   : sp | UINT64_C(1) << 63;
+}
+
+/* In integers, as the thread's flops are being counted. */
+static uint64_t share_of(uint64_t ns)
+{
+	return (uint64_t)((__uint128_t)ns * share >> SHARE_BITS);
+}
+
+/* Takes a trap's cost from the thread's allowance. Returns false if that is spent. */
+static bool pay(uint64_t now)
+{
+	struct thread *t = &this_thread;
+	uint64_t earned = share_of(now - t->allowance_at);
+	uint64_t have = t->allowance_at ? MIN(t->allowance_ns + earned, CREDIT_NS) : CREDIT_NS / 25;
+
+	t->allowance_at = now;
+	t->allowance_ns = have - MIN(have, trap_cost_ns);
+	return t->allowance_ns;
+}
+
+/*
+ * While there is credit, only a function that is too short to measure goes. After that, one goes
+ * that has had more than an even part of the budget and does not pay for it with its own time.
+ * Callers and callees all count the same time, so in the long run only self time will do.
+ */
+static bool costs_too_much(const struct function *function, bool afforded, uint64_t now)
+{
+	uint64_t traps = function->traps;
+	uint64_t cost = traps * trap_cost_ns, ns = function->ns;
+
+	if (traps > (afforded ? TRIAL_TRAPS : SHORT_TRIAL_TRAPS) &&
+	    cost > MAX(ns / DISTORTION, share_of(ns)))
+		return true;
+	return !afforded && traps > TRIAL_TRAPS &&
+	       cost * nr_running > CREDIT_NS + share_of(now - started) &&
+	       cost > share_of(traps > LONG_RUN_TRAPS ? function->self_ns : ns);
+}
+
+static void charge(struct function *function, uint64_t now)
+{
+	bool afforded = pay(now);
+
+	function->traps++;
+	if (!function->let_go && !function_plan(function)->named &&
+	    costs_too_much(function, afforded, now)) {
+		function_let_go(function, NULL);
+		nr_running -= nr_running > 0;
+	}
+}
+
+static struct call *top(void)
+{
+	return this_thread.depth ? &this_thread.calls[this_thread.depth - 1] : NULL;
+}
+
+/* The recorder orders frames by a number that falls with depth, as a stack pointer does. */
+static uintptr_t frame_number(const struct call *call)
+{
+	return UINTPTR_MAX - 1 - (uintptr_t)(call - this_thread.calls);
+}
+
+static void end_top(uint64_t now)
+{
+	struct call *call = &this_thread.calls[--this_thread.depth];
+	uint64_t ns = now - call->began;
+
+	if (call->has_frame)
+		recorder_unwind(frame_number(call) + 1);
+	if (call->landing)
+		landing_release(call->landing);
+
+	call->function->self_ns += ns - call->callees_ns;
+	if (top())
+		top()->callees_ns += call->function->let_go ? call->callees_ns : ns;
+
+	/* The time of a recursion counts once. */
+	call->function->ns += ns - call->recursion_ns;
+	for (unsigned i = 1; i <= MIN(this_thread.depth, RECURSION_REACH); i++) {
+		if ((call - i)->function == call->function) {
+			(call - i)->recursion_ns += ns;
+			break;
+		}
+	}
+}
+
+enum occasion {
+	AT_JUMP,  /* a catch, a longjmp() or the thread's end, which may end any number of calls */
+	AT_ENTRY, /* as of a destructor, while an exception is on its way */
+	AT_RETURN,
+};
+
+/* A call that has ended for no reason that we know ended at no time that we know. */
+static void unwind(uintptr_t place, enum occasion occasion, uint64_t now)
+{
+	for (struct call *call; (call = top()) && call->place < place; end_top(now)) {
+		bool elsewhere = this_thread.switches || place - call->place > DEEPEST_STACK;
+
+		if (occasion == AT_RETURN && call->place == place - sizeof(uintptr_t))
+			continue;
+		if (call->landing && call->landing->evictions != call->evictions)
+			function_let_go(call->function, "its return was missed");
+		else if (occasion == AT_RETURN || (occasion == AT_ENTRY && elsewhere))
+			function_let_go(call->function, switches_stacks);
+	}
+}
+
+void calls_unwind(uintptr_t place)
+{
+	unwind(place, AT_JUMP, zen_now());
+}
+
+/* Traps where @call returns to. */
+static bool await(struct call *call)
+{
+	if (call->landing)
+		return true;
+	call->landing = landing_await(call->return_address, LANDING_RETURN);
+	if (!call->landing)
+		return false;
+	call->evictions = call->landing->evictions;
+	call->landing->payer = call->function;
+	if (function_plan(call->function)->named)
+		call->landing->named = true;
+	return true;
+}
+
+/*
+ * Calls at one place are a chain of tail calls. Returns whether @function only goes on, as after
+ * a thunk. One that comes round again starts anew, or the chain would grow without end.
+ */
+static bool join_chain(const struct function *function, uintptr_t place, uintptr_t return_address,
+		       uint64_t now)
+{
+	unsigned depth;
+
+	if (top() && !(top()->jumps_out && top()->return_address == return_address))
+		unwind(place + 1, AT_ENTRY, now);
+	depth = this_thread.depth;
+	for (unsigned i = depth; i-- && this_thread.calls[i].place == place;) {
+		if (this_thread.calls[i].function != function)
+			continue;
+		if (i == depth - 1)
+			return true;
+		while (this_thread.depth > i)
+			end_top(now);
+	}
+	return false;
+}
+
+static uint32_t name_of(struct function *function)
+{
+	unsigned flags = NAME_FUNCTION | (function_plan(function)->named ? 0 : NAME_AUTOMATIC);
+
+	if (!function->name &&
+	    !atomic_exchange(&function->name, recorder_name(function_text(function), flags)))
+		nr_running++;
+	return function->name;
+}
+
+static void enter(const struct trap *trap, uintptr_t sp, uintptr_t place, uint64_t now)
+{
+	struct function *function = trap->function;
+	uint32_t name = name_of(function);
+
+	/* A coroutine may start with no return address, at the very end of its stack. */
+	uintptr_t return_address = sp % PAGE_SIZE ? *(const uintptr_t *)as_pointer(sp) : 0;
+	bool inside;
+	struct call *call;
+
+	if (recorder_is_let_go(name)) {
+		function_let_go(function, NULL);
+		return;
+	}
+	unwind(place, AT_ENTRY, now);
+	if (join_chain(function, place, return_address, now))
+		return;
+	if (this_thread.depth == MAX_CALLS) {
+		function_let_go(function, "calls are nested more than 16384 deep");
+		return;
+	}
+	inside = recorder_current_function() == name;
+	call = &this_thread.calls[this_thread.depth++];
+	*call = (struct call){
+		.function = function,
+		.place = place,
+		.return_address = return_address,
+		.began = now,
+		.has_frame = !(inside && trap->roles & (SITE_PART | SITE_PARALLEL)),
+		.jumps_out = trap->roles & SITE_JUMPS_OUT,
+	};
+
+	/* The process ends when main() does. */
+	if (call->jumps_out && !await(call) && !(trap->roles & SITE_MAIN))
+		function_let_go(function, "it may end with a jump, and its caller, such as libc, "
+					  "cannot take a trap");
+	if (call->has_frame)
+		recorder_enter(name, frame_number(call));
+}
+
+static void leave(struct function *function, uintptr_t place, uint64_t now)
+{
+	unsigned i = this_thread.depth;
+
+	while (i && this_thread.calls[i - 1].place < place)
+		i--;
+	if (i && this_thread.calls[i - 1].place == place) {
+		unwind(place + sizeof(uintptr_t), AT_RETURN, now);
+	} else {
+		name_of(function);
+		function_let_go(function, switches_stacks);
+	}
+}
+
+/* Calls of other functions return there too, and it may be in a loop. */
+static void land(struct landing *landing, uintptr_t place, uint64_t now)
+{
+	struct function *payer = landing->payer;
+	unsigned i = this_thread.depth;
+
+	while (i && this_thread.calls[i - 1].place < place - sizeof(uintptr_t))
+		i--;
+	if (i && this_thread.calls[i - 1].place < place)
+		unwind(place, AT_RETURN, now);
+	if (!payer)
+		return;
+	charge(payer, now);
+	if (landing->idle++ < IDLE_TRAPS)
+		return;
+	if (!landing->waiting)
+		landing_disarm(landing, false);
+	else if (payer->let_go && !landing->named)
+		landing_disarm(landing, true);
+}
+
+void calls_trap(const struct trap *trap, uintptr_t sp, uintptr_t place)
+{
+	uint64_t now = zen_now();
+
+	if (trap->landing)
+		land(trap->landing, place, now);
+	if (trap->roles & SITE_CATCH) {
+		/* A handler is reached by no branch, so its own return may have no trap. */
+		unwind(place + 1, AT_JUMP, now);
+		if (top() && !top()->function->let_go)
+			await(top());
+		pay(now);
+		return;
+	}
+	if (trap->roles & SITE_ENTRY)
+		enter(trap, sp, place, now);
+	if (trap->roles & SITE_RETURN)
+		leave(trap->function, place, now);
+	if (trap->roles)
+		charge(trap->function, now);
+
+	/* Their returns have no traps now, and their time is their callers' anyway. */
+	while (top() && top()->function->let_go)
+		end_top(now);
+}

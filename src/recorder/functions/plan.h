@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/*
+ * What the node's symbol server (src/symbols) tells the preloaded library: where an ELF object's
+ * traps go, and how to run the instruction that each one covers. Both ends are of the same build.
+ *
+ * A client connects to the abstract socket that PLAN_VARIABLE names, sends one request and reads
+ * one reply. Each end checks the other's user, as a plan is code that the program will run.
+ */
+#ifndef ZEN_RECORDER_FUNCTIONS_PLAN_H
+#define ZEN_RECORDER_FUNCTIONS_PLAN_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define PLAN_VARIABLE "PAPI_AMD_UNCORE_SYMBOLS"
+#define PLAN_NONE UINT32_MAX
+#define PLAN_TEXT_MAX 1024
+#define INSTRUCTION_MAX 15
+#define INT3 0xcc
+
+/* An instruction, in a form that can run at another address. */
+struct step {
+	uint16_t checksum; /* of the original, by step_checksum() */
+	uint8_t first;	   /* the original's first byte, which the trap covers */
+	uint8_t length;	   /* the original's; 0 if it cannot be moved */
+	bool is_call;	   /* then code[] is a jump, to run after pushing the return address */
+	uint8_t code_length;
+	uint8_t relative_at; /* where code[] has 32 bits relative to the original's end, or 0 */
+	uint8_t code[INSTRUCTION_MAX];
+};
+
+/* Takes the first byte from @step, so that a trap at @original makes no difference. */
+static inline uint16_t step_checksum(const struct step *step, const uint8_t *original)
+{
+	uint16_t sum = step->first;
+
+	for (unsigned i = 1; i < step->length; i++)
+		sum = (uint16_t)(sum * 251 + original[i]);
+	return sum;
+}
+
+enum site_role {
+	SITE_ENTRY = 1 << 0,
+	SITE_RETURN = 1 << 1,
+	SITE_CATCH = 1 << 2, /* the entry of __cxa_begin_catch() */
+
+	/* These qualify an entry. */
+	SITE_JUMPS_OUT = 1 << 3, /* it may end elsewhere than at its SITE_RETURNs */
+	SITE_PART = 1 << 4,	 /* of a function that the compiler split */
+	SITE_PARALLEL = 1 << 5,	 /* the body of an OpenMP construct */
+	SITE_MAIN = 1 << 6,
+};
+
+/* An instruction that gets a trap. */
+struct site {
+	uint32_t offset;   /* in the text */
+	uint32_t function; /* index */
+	uint32_t next;	   /* the function's next site, or PLAN_NONE */
+	uint8_t roles;
+	struct step step;
+};
+
+/* All of an object's symbols that have one plain name: overloads and clones. */
+struct plan_function {
+	uint32_t name; /* offset in the names */
+	uint32_t first_site;
+	bool named; /* by a pattern, so it stays whatever it costs */
+};
+
+/* A file: this, then the sites in order of offset, the functions, and their names. */
+struct plan {
+	uint64_t text_address, text_size; /* of the executable segment, as linked */
+	uint64_t lowest_address;	  /* of any segment */
+	uint32_t nr_sites, nr_functions;
+	bool takes_return_traps; /* where its calls return to */
+};
+
+static inline const struct site *plan_sites(const struct plan *plan)
+{
+	return (const struct site *)(plan + 1);
+}
+
+static inline const struct plan_function *plan_functions(const struct plan *plan)
+{
+	return (const struct plan_function *)(plan_sites(plan) + plan->nr_sites);
+}
+
+static inline const char *plan_names(const struct plan *plan)
+{
+	return (const char *)(plan_functions(plan) + plan->nr_functions);
+}
+
+enum request_kind {
+	/* From the library. */
+	REQUEST_PLAN,	     /* for the file that is passed */
+	REQUEST_OWN_PLAN,    /* the same for the library itself, whose functions get no traps */
+	REQUEST_STEP,	     /* the instruction at an offset */
+	REQUEST_RETURN_STEP, /* the same, if it follows a call */
+	REQUEST_STARTED,     /* a program, the object, has the plans that it starts with */
+	REQUEST_WARN,	     /* the text is for the user */
+
+	/* From run, which keeps its connection between the two. */
+	REQUEST_JOIN,  /* the first rank passes its standard error */
+	REQUEST_LEAVE, /* a reply for each warning that no rank has had, then one with no text */
+};
+
+struct request {
+	enum request_kind kind;
+	uint32_t object, offset;
+	char text[PLAN_TEXT_MAX];
+};
+
+struct reply {
+	uint32_t object; /* the same for the same file; the plan is passed */
+	struct step step;
+	char text[PLAN_TEXT_MAX]; /* for REQUEST_PLAN: why no function of the process may be trapped
+				   */
+};
+
+#endif
