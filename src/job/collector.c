@@ -30,6 +30,9 @@
 
 #define SERVICE_VARIABLE "PAPI_AMD_UNCORE_SERVICE"
 
+/* Waking costs as much as a sample, so only where samples are rarer do we look between them. */
+#define LOOK_NS (2 * NS_PER_S)
+
 struct collector {
 	int listener, poller;
 	struct roster roster;
@@ -263,11 +266,12 @@ static void watch(struct collector *collector, bool told, bool wanted)
 static int follow_ranks(struct collector *collector)
 {
 	for (;;) {
-		uint64_t deadline = MIN(collector->timeline.due, zen_now() + ROSTER_LOOK_NS);
+		uint64_t deadline = MIN(collector->timeline.due, zen_now() + LOOK_NS);
 		struct epoll_event event;
 		int fd = -1;
 		bool left = false;
 
+		roster_look_by(deadline);
 		if (epoll_wait(collector->poller, &event, 1, ms_until(deadline)) > 0)
 			fd = event.data.fd;
 		if (fd == collector->listener)

@@ -7,10 +7,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "job/proc.h"
 #include "util/util.h"
 
-static _Atomic uint64_t looked_at;
+#define LATE_NS (250 * NS_PER_MS)
+
+static _Atomic uint64_t late_at = UINT64_MAX;
 
 bool roster_trusts(int fd, pid_t *pid)
 {
@@ -55,33 +58,28 @@ static bool is_stopped(const struct roster_rank *rank)
 				       command.parent == rank->pid && command.state == 'T');
 }
 
-static sigset_t only_continue(void)
-{
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, SIGCONT);
-	return set;
-}
-
 bool roster_is_stopped(const struct roster *roster)
 {
-	sigset_t set = only_continue();
-
-	looked_at = zen_now();
-	sigtimedwait(&set, NULL, &(struct timespec){ 0 });
 	for (size_t i = 0; i < roster->nr_ranks; i++)
 		if (!is_stopped(&roster->ranks[i]))
 			return false;
 	return roster->nr_ranks;
 }
 
+void roster_look_by(uint64_t deadline)
+{
+	sigset_t only;
+
+	late_at = deadline + LATE_NS;
+	sigemptyset(&only);
+	sigaddset(&only, SIGCONT);
+	sigtimedwait(&only, NULL, &(struct timespec){ 0 });
+}
+
 /* Neither sign is enough: a file server can hold us up, and Slurm sends SIGCONT before SIGTERM. */
 bool roster_missed_stop(void)
 {
-	uint64_t last = looked_at;
 	sigset_t pending;
 
-	return last && zen_now() - last > 2 * ROSTER_LOOK_NS && !sigpending(&pending) &&
-	       sigismember(&pending, SIGCONT);
+	return zen_now() > late_at && !sigpending(&pending) && sigismember(&pending, SIGCONT);
 }

@@ -6,12 +6,8 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
-
-#include "base/clock.h"
-
-/* SIGSTOP leaves a rank no time to tell of it, so the collector looks this often. */
-#define ROSTER_LOOK_NS (250 * NS_PER_MS)
 
 /* A rank sends this when it has made its command's process, and when that stops or continues. */
 struct rank_state {
@@ -37,12 +33,15 @@ void roster_add(struct roster *roster, int fd, pid_t pid);
 /* Reads what the rank on @fd has sent. If it has left, takes it off and returns false. */
 bool roster_hear(struct roster *roster, int fd);
 
-/* Whether every rank's command is stopped. Call it at least every ROSTER_LOOK_NS. */
+/* Whether every rank's command is stopped. SIGSTOP leaves a rank no time to tell of it. */
 bool roster_is_stopped(const struct roster *roster);
 
+/* Promises to ask that again by @deadline, by zen_now(). */
+void roster_look_by(uint64_t deadline);
+
 /*
- * Whether this process was itself stopped since that call, and so could not see the job stop. Any
- * thread may ask. SIGCONT must be blocked in all of them.
+ * Whether this process has itself been stopped past that time, and so could not see the job stop.
+ * Any thread may ask. SIGCONT must be blocked in all of them.
  */
 bool roster_missed_stop(void);
 
