@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "job/journal.h"
-#include "job/stamp.h"
+#include "job/host.h"
 #include "machine/processor.h"
 #include "probe/allowance.h"
 #include "probe/crew.h"
@@ -150,9 +150,9 @@ static json_t *file_of(const struct peak *peak)
 		"format", PROGRAM " peak",
 		"version", PEAK_VERSION,
 		"release", ZEN_VERSION,
-		"host", journal_text(stamp_host()),
+		"host", journal_text(host_name()),
 		"processor", journal_text(peak->processor.name),
-		"unix_ns", (json_int_t)stamp_unix_ns(),
+		"unix_ns", (json_int_t)host_unix_ns(),
 		"cpus", peak->allowance.cpus,
 		"cores", peak->allowance.cores,
 		"node_cpus", (int)peak->node_cpus,

@@ -13,7 +13,7 @@
 #define LEAST_OVERHEAD_PERCENT 0.01
 
 struct settings {
-	struct wish wish;
+	struct run_options opts;
 	bool groups_named;
 	const char *directory;
 };
@@ -28,7 +28,7 @@ static void add_groups(struct settings *s, char *list)
 		while (group < GROUPS && !zen_same_word(name, group_names[group]))
 			group++;
 		if (group < GROUPS)
-			s->wish.group[group] = true;
+			s->opts.group[group] = true;
 		else if (!zen_same_word(name, "none"))
 			cli_misuse(
 				"there is no group \"%.32s\"; -g takes mem, l3, own, flops or none",
@@ -36,14 +36,14 @@ static void add_groups(struct settings *s, char *list)
 	}
 }
 
-static void add_events(struct wish *wish, char *list)
+static void add_events(struct run_options *opts, char *list)
 {
 	for (const char *name; (name = next_event_name(&list));) {
 		if (!*name)
 			cli_misuse("an event's name is empty; look for a stray comma");
-		if (wish->count == MAX_NAMED)
+		if (opts->count == MAX_NAMED)
 			cli_misuse("run takes at most %d events", MAX_NAMED);
-		wish->named[wish->count++].name = name;
+		opts->named[opts->count++].name = name;
 	}
 }
 
@@ -59,9 +59,9 @@ static double parse_overhead(char *text)
 	return percent / 100;
 }
 
-static void add_patterns(struct wish *wish, char *list)
+static void add_patterns(struct run_options *opts, char *list)
 {
-	const char *fault = selection_add(&wish->functions, list);
+	const char *fault = selection_add(&opts->functions, list);
 
 	if (fault)
 		cli_misuse("%s", fault);
@@ -86,15 +86,15 @@ static void read_options(struct settings *s, int argc, char **argv)
 		if (option == 'g')
 			add_groups(s, optarg);
 		else if (option == 'e')
-			add_events(&s->wish, optarg);
+			add_events(&s->opts, optarg);
 		else if (option == 'F')
-			s->wish.functions.all = true;
+			s->opts.functions.all = true;
 		else if (option == 'f')
-			add_patterns(&s->wish, optarg);
+			add_patterns(&s->opts, optarg);
 		else if (option == 'I')
-			s->wish.interval = cli_interval(optarg);
+			s->opts.interval = cli_interval(optarg);
 		else if (option == 'O')
-			s->wish.overhead = parse_overhead(optarg);
+			s->opts.overhead = parse_overhead(optarg);
 		else if (*optarg && strcmp(optarg, "-") != 0)
 			s->directory = optarg;
 		else
@@ -103,7 +103,7 @@ static void read_options(struct settings *s, int argc, char **argv)
 	if (optind == argc)
 		cli_misuse("name the command to run");
 	for (enum group group = 0; group < GROUPS && !s->groups_named; group++)
-		s->wish.group[group] = true;
+		s->opts.group[group] = true;
 }
 
 /* A preset, or a name with the prefix of a PMU or of a component that is not ours. */
@@ -114,17 +114,17 @@ static bool looks_foreign(const char *name)
 	return zen_same_start(name, "PAPI_", strlen("PAPI_")) || strstr(name, "::");
 }
 
-static int check_names(struct wish *wish, const struct zen_machine *machine)
+static int check_names(struct run_options *opts, const struct zen_machine *machine)
 {
 	struct zen_error err;
 	int status = EXIT_FINE;
 
-	for (size_t i = 0; i < wish->count; i++) {
-		const char *name = wish->named[i].name;
+	for (size_t i = 0; i < opts->count; i++) {
+		const char *name = opts->named[i].name;
 		enum zen_status fault = uncore_check_name(name, machine, &err);
 
-		wish->named[i].foreign = fault == ZEN_EUNKNOWN && looks_foreign(name);
-		if (!fault || wish->named[i].foreign)
+		opts->named[i].foreign = fault == ZEN_EUNKNOWN && looks_foreign(name);
+		if (!fault || opts->named[i].foreign)
 			continue;
 		pr_err("%.160s: %s", name, err.text);
 		status = EXIT_USAGE;
@@ -136,7 +136,7 @@ static int check_names(struct wish *wish, const struct zen_machine *machine)
 static int run(int argc, char **argv)
 {
 	struct zen_machine *machine;
-	struct settings s = { .wish.overhead = DEFAULT_OVERHEAD };
+	struct settings s = { .opts.overhead = DEFAULT_OVERHEAD };
 	struct zen_error err;
 	int status;
 
@@ -145,11 +145,11 @@ static int run(int argc, char **argv)
 		pr_err("%s", err.text);
 		return EXIT_NO;
 	}
-	if (s.wish.count)
+	if (s.opts.count)
 		zen_machine_survey(machine);
-	status = check_names(&s.wish, machine);
+	status = check_names(&s.opts, machine);
 	if (!status)
-		status = rank_run(argv + optind, s.directory, &s.wish, machine);
+		status = rank_run(argv + optind, s.directory, &s.opts, machine);
 	zen_machine_close(machine);
 	return status;
 }

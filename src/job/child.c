@@ -120,9 +120,9 @@ void child_prepare(struct child *child, char **command, const struct rlimit *des
 	}
 	close(link[1]);
 
-	/* Only now, so that whatever the witness sees has reached the command's process too. */
+	/* Only now, so that whatever the probe sees has reached the command's process too. */
 	if (child->pid)
-		witness_start(&child->witness, command);
+		signal_probe_start(&child->probe, command);
 }
 
 bool child_start(struct child *child)
@@ -134,7 +134,7 @@ bool child_start(struct child *child)
 	shutdown(child->link, SHUT_WR);
 	if (recv(child->link, &error, sizeof(error), MSG_WAITALL) > 0) {
 		waitpid(child->pid, NULL, 0);
-		witness_stop(&child->witness);
+		signal_probe_stop(&child->probe);
 		fail_to_run(child, error);
 	}
 	close(child->link);
@@ -166,7 +166,7 @@ static void pass_on(struct child *child, const siginfo_t *info)
 	else if (number == SIGCONT)
 		child->stop_signal = 0;
 
-	if (witness_saw(&child->witness, info) && getpgid(child->pid) == getpgrp())
+	if (signal_probe_saw(&child->probe, info) && getpgid(child->pid) == getpgrp())
 		return;
 	if (info->si_code == SI_QUEUE)
 		sigqueue(child->pid, number, info->si_value);
@@ -205,8 +205,8 @@ static void reap_orphans(struct child *child)
 		waitid(P_ALL, 0, &state, WEXITED | WNOHANG | WNOWAIT);
 		if (!state.si_pid || state.si_pid == child->pid)
 			return;
-		if (state.si_pid == child->witness.pid)
-			witness_stop(&child->witness);
+		if (state.si_pid == child->probe.pid)
+			signal_probe_stop(&child->probe);
 		else
 			waitpid(state.si_pid, NULL, 0);
 	}
@@ -218,10 +218,10 @@ static void follow_state(struct child *child, const siginfo_t *info, uint64_t aw
 {
 	siginfo_t state = { 0 };
 
-	/* Of several SIGCHLD only the first is kept, which may be the witness's. */
+	/* Of several SIGCHLD only the first is kept, which may be the probe's. */
 	if (info->si_signo == SIGCHLD && info->si_code == CLD_STOPPED &&
 	    (info->si_pid == child->pid ||
-	     (info->si_pid == child->witness.pid && getpgid(child->pid) == getpgrp())))
+	     (info->si_pid == child->probe.pid && getpgid(child->pid) == getpgrp())))
 		set_stopped(child, true, awake_until);
 	waitid(P_PID, (id_t)child->pid, &state, WEXITED | WSTOPPED | WNOHANG | WNOWAIT);
 	if (child->adopts)
@@ -284,7 +284,7 @@ bool child_wait_until(struct child *child, uint64_t deadline)
 		if (!child->ended && now >= deadline)
 			return true;
 	}
-	witness_stop(&child->witness);
+	signal_probe_stop(&child->probe);
 	if (child->adopts && child->pid)
 		look_for_work(child);
 	return false;

@@ -12,7 +12,7 @@
 #include <stdint.h>
 #include <sys/resource.h>
 
-#include "job/witness.h"
+#include "job/signal_probe.h"
 
 /* The statuses that POSIX gives to a shell. */
 #define EXIT_CANNOT_RUN 126
@@ -46,7 +46,7 @@ struct child {
 	int signals; /* a signalfd for those */
 	bool stopped;
 	uint64_t changed_at; /* when it last stopped or continued */
-	struct witness witness;
+	struct signal_probe probe;
 	int stop_signal; /* that we have had since the last SIGCONT, or 0 */
 };
 

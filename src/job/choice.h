@@ -26,7 +26,7 @@ enum group {
 
 extern const char *const group_names[GROUPS];
 
-struct wish {
+struct run_options {
 	bool group[GROUPS];
 	struct {
 		const char *name;

@@ -15,18 +15,18 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "backend/client.h"
 #include "base/clock.h"
 #include "counting/access.h"
 #include "counting/process.h"
-#include "machine/root.h"
-#include "backend/client.h"
 #include "daemon/watchdog.h"
-#include "util/util.h"
-#include "util/node.h"
 #include "job/functions.h"
-#include "job/roster.h"
+#include "job/node_ranks.h"
 #include "job/timeline.h"
 #include "job/uncore.h"
+#include "machine/root.h"
+#include "util/node.h"
+#include "util/util.h"
 
 #define SERVICE_VARIABLE "PAPI_AMD_UNCORE_SERVICE"
 
@@ -35,7 +35,7 @@
 
 struct collector {
 	int listener, poller;
-	struct roster roster;
+	struct node_ranks ranks;
 	bool stopped; /* the job, as of the last sample */
 	char *greeting;
 	struct timeline timeline;
@@ -155,11 +155,11 @@ static void open_source(struct source *source, const char *route)
 }
 
 /* Fails if the service refuses an event that this user can count, as ranks would compete for it. */
-static bool choose_with_service(struct source *source, const struct wish *wish)
+static bool choose_with_service(struct source *source, const struct run_options *opts)
 {
 	open_source(source, "service");
 	zen_access_survey(source->machine);
-	if (uncore_choose(&source->choice, wish, source->machine))
+	if (uncore_choose(&source->choice, opts, source->machine))
 		return true;
 	choice_free(&source->choice);
 	zen_machine_close(source->machine);
@@ -167,7 +167,7 @@ static bool choose_with_service(struct source *source, const struct wish *wish)
 	return false;
 }
 
-static void choose_without_service(struct source *source, const struct wish *wish,
+static void choose_without_service(struct source *source, const struct run_options *opts,
 				   const char *address, const struct zen_error *why)
 {
 	bool serving = false;
@@ -189,19 +189,19 @@ static void choose_without_service(struct source *source, const struct wish *wis
 	/* Not before, or the server's first check of the controllers would cost the set a time
 	 * slice. */
 	zen_access_survey(source->machine);
-	uncore_choose(&source->choice, wish, source->machine);
+	uncore_choose(&source->choice, opts, source->machine);
 }
 
 static void set_up(struct collector *collector, const char *address,
-		   const struct directory *directory, const struct wish *wish)
+		   const struct directory *directory, const struct run_options *opts)
 {
 	struct zen_error why = { 0 };
 	json_t *greeting;
 	struct source source;
 
-	if (try_service(&why) || !choose_with_service(&source, wish))
-		choose_without_service(&source, wish, address, &why);
-	timeline_start(&collector->timeline, directory, &source.choice, source.machine, wish);
+	if (try_service(&why) || !choose_with_service(&source, opts))
+		choose_without_service(&source, opts, address, &why);
+	timeline_start(&collector->timeline, directory, &source.choice, source.machine, opts);
 	/* clang-format off */
 	greeting = or_die(json_pack("{ss ss? ss so so}",
 		"route", collector->timeline.node.nr_events ? source.route : "none",
@@ -224,12 +224,12 @@ static void admit(struct collector *collector)
 		/* Out of descriptors, the listener stays readable. */
 		if (errno != EAGAIN)
 			sleep_for(NS_PER_MS);
-	} else if (!roster_trusts(fd, &pid) ||
+	} else if (!peer_is_this_user(fd, &pid) ||
 		   epoll_ctl(collector->poller, EPOLL_CTL_ADD, fd, &news)) {
 		close(fd);
 	} else {
 		send(fd, collector->greeting, strlen(collector->greeting), MSG_NOSIGNAL);
-		roster_add(&collector->roster, fd, pid);
+		node_ranks_add(&collector->ranks, fd, pid);
 	}
 }
 
@@ -249,9 +249,9 @@ static void watch(struct collector *collector, bool told, bool wanted)
 	struct timeline *timeline = &collector->timeline;
 	bool was_stopped = collector->stopped;
 
-	if (!was_stopped && roster_missed_stop())
+	if (!was_stopped && node_ranks_missed_stop())
 		timeline_sample(timeline, STOPPED_UNSEEN);
-	collector->stopped = roster_is_stopped(&collector->roster);
+	collector->stopped = node_ranks_are_stopped(&collector->ranks);
 	if (collector->stopped == was_stopped && !wanted && zen_now() < timeline->due)
 		return;
 	if (was_stopped)
@@ -271,17 +271,17 @@ static int follow_ranks(struct collector *collector)
 		int fd = -1;
 		bool left = false;
 
-		roster_look_by(deadline);
+		node_ranks_look_by(deadline);
 		if (epoll_wait(collector->poller, &event, 1, ms_until(deadline)) > 0)
 			fd = event.data.fd;
 		if (fd == collector->listener)
 			admit(collector);
 		else if (fd >= 0)
-			left = !roster_hear(&collector->roster, fd);
+			left = !node_ranks_receive(&collector->ranks, fd);
 		if (left)
 			regions_rank_ended(collector->timeline.regions);
-		watch(collector, fd >= 0 && !left, left && !collector->roster.nr_ranks);
-		if (left && !collector->roster.nr_ranks)
+		watch(collector, fd >= 0 && !left, left && !collector->ranks.nr_ranks);
+		if (left && !collector->ranks.nr_ranks)
 			return fd;
 		if (left)
 			close(fd);
@@ -289,7 +289,7 @@ static int follow_ranks(struct collector *collector)
 }
 
 void collector_main(int listener, const char *address, const struct directory *directory,
-		    const struct wish *wish)
+		    const struct run_options *opts)
 {
 	struct epoll_event arrival = { .events = EPOLLIN, .data.fd = listener };
 	struct collector collector = { .listener = listener };
@@ -298,11 +298,11 @@ void collector_main(int listener, const char *address, const struct directory *d
 
 	detach(listener, directory->fd);
 	node_raise_descriptor_limit();
-	symbols = functions_start_server(&wish->functions, directory, listener);
+	symbols = functions_start_server(&opts->functions, directory, listener);
 	collector.poller = epoll_create1(0);
 	if (epoll_ctl(collector.poller, EPOLL_CTL_ADD, listener, &arrival))
 		_exit(EXIT_NO);
-	set_up(&collector, address, directory, wish);
+	set_up(&collector, address, directory, opts);
 	last = follow_ranks(&collector);
 	error = timeline_end(&collector.timeline);
 	functions_stop_server(symbols);

@@ -19,6 +19,6 @@
  * an int.
  */
 _Noreturn void collector_main(int listener, const char *address, const struct directory *directory,
-			      const struct wish *wish);
+			      const struct run_options *opts);
 
 #endif

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "job/stamp.h"
+#include "job/host.h"
 #include "util/util.h"
 
 #define RUN_FILE "run.json"
@@ -62,36 +62,42 @@ static int open_directory(const char *name)
 	return open(name, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
+static json_t *hex(uint64_t number)
+{
+	char text[17];
+
+	snprintf(text, sizeof(text), "%016" PRIx64, number);
+	return json_string(text);
+}
+
 static json_t *describe(const struct arrival *arrival)
 {
 	const struct launch *launch = &arrival->launch;
 	const struct batch *batch = &arrival->batch;
 	json_t *words = or_die(json_array());
-	char unique[17];
 
 	for (char *const *word = arrival->command; *word; word++)
 		json_array_append_new(words, journal_text(*word));
-	snprintf(unique, sizeof(unique), "%016" PRIx64, stamp_unique());
 	/* clang-format off */
-	return or_die(json_pack("{ss si ss ss ss? so so ss so sI ss? so si sb s{si ss ss ss?}}",
+	return or_die(json_pack("{ss si ss so ss? so so so so sI ss? so si sb s{si so ss ss?}}",
 		"format", PROGRAM " run",
 		"version", RUN_VERSION,
 		"release", ZEN_VERSION,
-		"launch", unique,
+		"launch", hex(host_unique_id()),
 		"launcher", launch->launcher,
 		"ranks", journal_count(launch->ranks),
 		"command", words,
-		"program", arrival->program,
+		"program", hex(arrival->program),
 		"options", journal_text(arrival->options),
-		"unix_ns", (json_int_t)stamp_unix_ns(),
+		"unix_ns", (json_int_t)host_unix_ns(),
 		"scheduler", batch->scheduler ? batch->scheduler->name : NULL,
 		"job", journal_text(batch->scheduler ? batch->job : NULL),
 		"attempt", batch->attempt,
 		"modelled", arrival->modelled,
 		"first",
 			"rank", launch->rank,
-			"key", launch->key,
-			"boot_id", stamp_boot_id(),
+			"key", hex(launch->key),
+			"boot_id", host_boot_id(),
 			"parent", *launch->parent ? launch->parent : NULL));
 	/* clang-format on */
 }
@@ -330,7 +336,7 @@ bool directory_create_timeline(const struct directory *directory, char stem[STEM
 	char host[HOST_NAME_MAX + 1], path[STEM_MAX + sizeof(".jsonl")];
 	unsigned number = 0;
 
-	snprintf(host, sizeof(host), "%s", *stamp_host() ? stamp_host() : "_");
+	snprintf(host, sizeof(host), "%s", *host_name() ? host_name() : "_");
 	for (char *c = host; *(c += strspn(c, safe)); c++)
 		*c = '_';
 	mkdirat(directory->fd, "nodes", 0777);

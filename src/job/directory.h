@@ -20,7 +20,7 @@ struct arrival {
 	struct batch batch;
 	char *const *command;
 	const char *options;
-	char program[17]; /* changes when the command's executables do */
+	uint64_t program; /* program_hash() */
 	bool modelled;
 };
 

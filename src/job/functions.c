@@ -15,7 +15,7 @@
 #include "recorder/functions/message.h"
 #include "recorder/functions/plan.h"
 #include "symbols/server.h"
-#include "job/stamp.h"
+#include "job/host.h"
 
 static int go_without(const struct directory *directory, json_t *warnings, const char *why)
 {
@@ -54,7 +54,7 @@ static const char *address_of(const struct directory *directory)
 	uint64_t hash = zen_hash(ZEN_HASH_START, directory->launch, strlen(directory->launch) + 1);
 
 	snprintf(address, sizeof(address), "papi-amd-uncore-symbols-%u-%016" PRIx64, geteuid(),
-		 zen_hash(hash, stamp_host(), strlen(stamp_host())));
+		 zen_hash(hash, host_name(), strlen(host_name())));
 	return address;
 }
 

@@ -16,10 +16,10 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "util/util.h"
 #include "job/collector.h"
-#include "job/roster.h"
-#include "job/stamp.h"
+#include "job/host.h"
+#include "job/node_ranks.h"
+#include "util/util.h"
 
 #define PATIENCE_S 60 /* a collector may wait for a hung service, and for a slow file system */
 #define PAUSE_NS (2 * NS_PER_MS)
@@ -34,7 +34,7 @@ struct meeting {
 
 static void name_meeting(struct meeting *meeting, const struct directory *directory)
 {
-	const char *const parts[] = { directory->launch, stamp_host() };
+	const char *const parts[] = { directory->launch, host_name() };
 	uint64_t hash = ZEN_HASH_START;
 
 	for (size_t i = 0; i < ZEN_COUNT(parts); i++)
@@ -72,7 +72,7 @@ static int call(int *fd, const struct meeting *meeting)
 	    setsockopt(*fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience)) ||
 	    connect(*fd, (const struct sockaddr *)&meeting->address, meeting->length))
 		return errno;
-	return roster_trusts(*fd, &pid) ? 0 : EADDRINUSE;
+	return peer_is_this_user(*fd, &pid) ? 0 : EADDRINUSE;
 }
 
 /* A call with a time limit fails if the process is stopped and continued. */
@@ -122,7 +122,7 @@ static void go_alone(struct join *join, struct choice *choice, int error)
 }
 
 void join_collector(struct join *join, struct choice *choice, const struct directory *directory,
-		    const struct wish *wish)
+		    const struct run_options *opts)
 {
 	uint64_t deadline = zen_now() + PATIENCE_S * NS_PER_S;
 	struct meeting meeting;
@@ -139,7 +139,7 @@ void join_collector(struct join *join, struct choice *choice, const struct direc
 		if (collector < 0)
 			error = errno;
 		if (collector == 0)
-			collector_main(listener, meeting.name, directory, wish);
+			collector_main(listener, meeting.name, directory, opts);
 		if (listener >= 0) {
 			close(listener);
 			starts++;
@@ -179,7 +179,7 @@ bool join_leave(struct join *join, const struct directory *directory)
 		error = errno == EAGAIN ? ETIMEDOUT : errno;
 	close(join->collector);
 	if (error)
-		pr_err("cannot write all of %s's records in %s: %s", stamp_host(), directory->name,
+		pr_err("cannot write all of %s's records in %s: %s", host_name(), directory->name,
 		       strerror(error));
 	return !error;
 }

@@ -3,9 +3,9 @@
 #ifndef ZEN_JOB_JOIN_H
 #define ZEN_JOB_JOIN_H
 
-#include "recorder/table.h"
 #include "job/choice.h"
 #include "job/directory.h"
+#include "recorder/table.h"
 
 struct join {
 	int collector; /* the connection, or -1 */
@@ -19,7 +19,7 @@ struct join {
  * collector to be had, it says in @choice that nothing is counted.
  */
 void join_collector(struct join *join, struct choice *choice, const struct directory *directory,
-		    const struct wish *wish);
+		    const struct run_options *opts);
 
 /* Tells the collector of this rank's @command: at first, and when it stops or continues. */
 void join_tell(const struct join *join, pid_t command, bool stopped);

@@ -9,8 +9,8 @@
 
 #include "base/launcher.h"
 #include "base/text.h"
+#include "job/host.h"
 #include "job/proc.h"
-#include "job/stamp.h"
 #include "util/util.h"
 
 /* Slurm numbers the batch script, and salloc's shell, with the last few 32-bit values. */
@@ -84,14 +84,14 @@ static bool started_us(const struct zen_launcher *launcher)
 	return strcmp(launcher->name, "PMI") != 0 || !pmi_is_slurms();
 }
 
-static void add_name(struct launch *launch, uint64_t *key, const char *text)
+static void add_name(struct launch *launch, const char *text)
 {
-	*key = zen_hash(*key, text, strlen(text) + 1);
+	launch->key = zen_hash(launch->key, text, strlen(text) + 1);
 	launch->named |= *text != '\0';
 }
 
 /* No variable names a launch of Hydra's, but each node's proxy is told where mpiexec listens. */
-static void add_hydra_name(struct launch *launch, uint64_t *key)
+static void add_hydra_name(struct launch *launch)
 {
 	static const char *const options[] = { "--control-port", "--pgid" };
 	struct proc proxy;
@@ -103,16 +103,15 @@ static void add_hydra_name(struct launch *launch, uint64_t *key)
 
 		if (!value)
 			return;
-		add_name(launch, key, value);
+		add_name(launch, value);
 		free(value);
 	}
 }
 
-static uint64_t read_launcher(struct launch *launch, const struct zen_launcher *launcher)
+static void read_launcher(struct launch *launch, const struct zen_launcher *launcher)
 {
 	const char *ranks = launcher->ranks;
 	struct proc parent;
-	uint64_t key;
 
 	if (strcmp(launcher->name, "Slurm") == 0) {
 		launch->step = zen_variable("SLURM_STEP_ID");
@@ -123,17 +122,16 @@ static uint64_t read_launcher(struct launch *launch, const struct zen_launcher *
 	launch->rank = (int)number_in(launcher->rank,
 				      launch->ranks ? (uint64_t)launch->ranks - 1 : INT_MAX);
 
-	key = zen_hash(ZEN_HASH_START, &launch->ranks, sizeof(launch->ranks));
+	launch->key = zen_hash(ZEN_HASH_START, &launch->ranks, sizeof(launch->ranks));
 	for (size_t i = 0; i < ZEN_LAUNCH_NAMES; i++)
-		add_name(launch, &key, zen_variable(launcher->launch[i]));
+		add_name(launch, zen_variable(launcher->launch[i]));
 	if (launcher->hydra)
-		add_hydra_name(launch, &key);
+		add_hydra_name(launch);
 	if (!launch->named)
-		add_name(launch, &key, zen_variable(JOB_VARIABLE));
+		add_name(launch, zen_variable(JOB_VARIABLE));
 	if (!launch->named && proc_find_setter(&parent, launcher->rank))
 		snprintf(launch->parent, sizeof(launch->parent), "%d-%llu", parent.pid,
 			 parent.started);
-	return key;
 }
 
 void launch_read(struct launch *launch)
@@ -142,9 +140,11 @@ void launch_read(struct launch *launch)
 
 	while (launcher->name && !started_us(launcher))
 		launcher++;
-	*launch = (struct launch){ .ranks = 1, .named = !launcher->name };
-	snprintf(launch->key, sizeof(launch->key), "%016" PRIx64,
-		 launcher->name ? read_launcher(launch, launcher) : stamp_unique());
+	*launch = (struct launch){ 0 };
+	if (launcher->name)
+		read_launcher(launch, launcher);
+	else
+		*launch = (struct launch){ .ranks = 1, .key = host_unique_id(), .named = true };
 }
 
 bool launch_is_launcher(const char *program)

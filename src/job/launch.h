@@ -4,6 +4,7 @@
 #define ZEN_JOB_LAUNCH_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* A user's own name for a job, as for :once. */
 #define JOB_VARIABLE "PAPI_AMD_UNCORE_JOB"
@@ -14,7 +15,7 @@ struct launch {
 	int rank;
 	int ranks; /* 0 if the launcher does not say */
 
-	char key[17]; /* the same in every rank, on every node */
+	uint64_t key; /* the same in every rank, on every node */
 	bool named;   /* and different in every other launch of this attempt at the job */
 
 	/* If it is not named: the launcher's process on this node; or empty, if that is hidden. */

@@ -14,6 +14,8 @@ tool_sources += \
 	src/job/directory.h \
 	src/job/functions.c \
 	src/job/functions.h \
+	src/job/host.c \
+	src/job/host.h \
 	src/job/join.c \
 	src/job/join.h \
 	src/job/journal.c \
@@ -22,18 +24,20 @@ tool_sources += \
 	src/job/launch.h \
 	src/job/meter.c \
 	src/job/meter.h \
+	src/job/node_ranks.c \
+	src/job/node_ranks.h \
 	src/job/node_set.c \
 	src/job/node_set.h \
 	src/job/other_events.c \
 	src/job/other_events.h \
-	src/job/pace.c \
-	src/job/pace.h \
 	src/job/papi_names.c \
 	src/job/papi_names.h \
 	src/job/preload.c \
 	src/job/preload.h \
 	src/job/proc.c \
 	src/job/proc.h \
+	src/job/program.c \
+	src/job/program.h \
 	src/job/rank.c \
 	src/job/rank.h \
 	src/job/region_file.c \
@@ -50,18 +54,16 @@ tool_sources += \
 	src/job/region_visits.h \
 	src/job/regions.c \
 	src/job/regions.h \
-	src/job/roster.c \
-	src/job/roster.h \
-	src/job/stamp.c \
-	src/job/stamp.h \
+	src/job/sample_interval.c \
+	src/job/sample_interval.h \
+	src/job/signal_probe.c \
+	src/job/signal_probe.h \
 	src/job/threads.c \
 	src/job/threads.h \
 	src/job/timeline.c \
 	src/job/timeline.h \
 	src/job/uncore.c \
-	src/job/uncore.h \
-	src/job/witness.c \
-	src/job/witness.h
+	src/job/uncore.h
 
 # Only the files that ask PAPI about names need its headers, which are there once it is configured.
 libdir_from_bindir := $(shell realpath -ms --relative-to='$(bindir)' '$(libdir)')

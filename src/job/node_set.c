@@ -7,8 +7,8 @@
 
 #include "aliases/lookup.h"
 #include "events/resolve.h"
+#include "job/host.h"
 #include "job/journal.h"
-#include "job/stamp.h"
 #include "util/util.h"
 
 /* Returns false, and adds nothing, if the machine has no such part. */
@@ -224,8 +224,7 @@ void node_set_warn(const struct node_set *node, json_t *warnings)
 		journal_warn(warnings, ZEN_FLAG_SCOPE,
 			     "CPU %d of %s came online after the job began, and its %s was not "
 			     "counted.",
-			     cpu, stamp_host(),
-			     was_there(then, &now, cpu, false) ? "L3" : "socket");
+			     cpu, host_name(), was_there(then, &now, cpu, false) ? "L3" : "socket");
 		break;
 	}
 	zen_topology_free(&now);

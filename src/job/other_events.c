@@ -127,24 +127,24 @@ static enum zen_status add(struct other_events *others, struct thread_plan *plan
 	return threads_add(plan, choice, &about, &formula, err);
 }
 
-static bool is_repeat(const struct wish *wish, size_t index)
+static bool is_repeat(const struct run_options *opts, size_t index)
 {
 	for (size_t i = 0; i < index; i++)
-		if (zen_same_word(wish->named[i].name, wish->named[index].name))
+		if (zen_same_word(opts->named[i].name, opts->named[index].name))
 			return true;
 	return false;
 }
 
 struct other_events *other_events_start(struct thread_plan *plan, struct table *table,
-					struct choice *choice, const struct wish *wish)
+					struct choice *choice, const struct run_options *opts)
 {
 	struct other_events *others = NULL;
 	struct zen_error broken = { 0 }, err;
 
-	for (size_t i = 0; i < wish->count; i++) {
-		const char *name = wish->named[i].name;
+	for (size_t i = 0; i < opts->count; i++) {
+		const char *name = opts->named[i].name;
 
-		if (!wish->named[i].foreign || is_repeat(wish, i))
+		if (!opts->named[i].foreign || is_repeat(opts, i))
 			continue;
 		if (!others) {
 			others = or_die(calloc(1, sizeof(*others)));

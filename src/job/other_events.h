@@ -14,7 +14,7 @@ struct other_events;
 
 /* Adds each to @plan or @table, or starts it, or says in @choice why not. May return NULL. */
 struct other_events *other_events_start(struct thread_plan *plan, struct table *table,
-					struct choice *choice, const struct wish *wish);
+					struct choice *choice, const struct run_options *opts);
 
 /* The rest take NULL. */
 

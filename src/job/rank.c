@@ -2,25 +2,24 @@
 #include "job/rank.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "aliases/lookup.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "machine/root.h"
-#include "util/util.h"
-#include "aliases/lookup.h"
 #include "job/child.h"
 #include "job/functions.h"
+#include "job/host.h"
 #include "job/join.h"
 #include "job/preload.h"
 #include "job/proc.h"
-#include "job/stamp.h"
+#include "job/program.h"
+#include "machine/root.h"
+#include "util/util.h"
 
 /* Each look at the command comes twice as late as the one before, so that they cost nothing. */
 #define FIRST_LOOK_NS (20 * NS_PER_MS)
@@ -42,70 +41,13 @@ struct rank {
 	int threads_seen;
 };
 
-/* Returns an errno. */
-static int check_file(const char *path)
-{
-	struct stat st;
-
-	if (stat(path, &st) || access(path, X_OK))
-		return errno;
-	return S_ISREG(st.st_mode) ? 0 : EACCES;
-}
-
-/* Searches as execvp() does, and returns the errno that it would give. @found may stay empty. */
-static int find_program(char found[PATH_MAX], const char *program)
-{
-	const char *path = getenv("PATH");
-	int result = ENOENT;
-
-	*found = '\0';
-	if (strchr(program, '/') || !*program) {
-		snprintf(found, PATH_MAX, "%s", program);
-		return check_file(program);
-	}
-	if (!path)
-		return 0;
-	for (size_t length;; path += length + 1) {
-		int error;
-
-		length = strcspn(path, ":");
-		snprintf(found, PATH_MAX, "%.*s%s%s", (int)length, path, length ? "/" : "",
-			 program);
-		error = check_file(found);
-		if (!error || error == EACCES)
-			result = error;
-		if (!error || !path[length])
-			return result;
-	}
-}
-
-static uint64_t hash_executable(uint64_t hash, const char *path)
-{
-	struct stat st;
-
-	if (stat(path, &st) || !S_ISREG(st.st_mode) || !(st.st_mode & S_IXUSR))
-		return hash;
-	hash = zen_hash(hash, &st.st_size, sizeof(st.st_size));
-	return zen_hash(hash, &st.st_mtim, sizeof(st.st_mtim));
-}
-
-/* The program may be an argument, as of numactl. */
-static void stamp_program(struct arrival *arrival, const char *found)
-{
-	uint64_t hash = hash_executable(ZEN_HASH_START, found);
-
-	for (char *const *word = arrival->command + 1; *word; word++)
-		hash = hash_executable(hash, *word);
-	snprintf(arrival->program, sizeof(arrival->program), "%016" PRIx64, hash);
-}
-
-static void tell_translations(const struct wish *wish, const struct zen_machine *machine)
+static void tell_translations(const struct run_options *opts, const struct zen_machine *machine)
 {
 	char remark[TRANSLATION_MAX];
 
-	for (size_t i = 0; i < wish->count; i++)
-		if (lookup_translation(remark, sizeof(remark), machine, wish->named[i].name))
-			pr_err("%.160s: %s", wish->named[i].name, remark);
+	for (size_t i = 0; i < opts->count; i++)
+		if (lookup_translation(remark, sizeof(remark), machine, opts->named[i].name))
+			pr_err("%.160s: %s", opts->named[i].name, remark);
 }
 
 static void announce(const struct rank *rank, const char *program, bool was_named)
@@ -136,7 +78,7 @@ static void record_start(struct rank *rank)
 	rank->began = zen_now();
 	/* clang-format off */
 	journal_add(&rank->journal, journal_extend(
-		stamp_start(rank->directory.launch, rank->began),
+		host_start_record(rank->directory.launch, rank->began),
 		json_pack("{si so sb so so ss sO sO sb}",
 		"rank", arrival->launch.rank,
 		"ranks", journal_count(arrival->launch.ranks),
@@ -260,30 +202,30 @@ static bool record(struct rank *rank, char **command)
 }
 
 /* The options that a node's ranks share, in one spelling. */
-static void describe_options(char *text, size_t size, const struct wish *wish)
+static void describe_options(char *text, size_t size, const struct run_options *opts)
 {
 	const char *separator = " ";
 
 	snprintf(text, size, "-g");
 	for (enum group group = 0; group < GROUPS; group++) {
-		if (wish->group[group]) {
+		if (opts->group[group]) {
 			zen_append(text, size, "%s%s", separator, group_names[group]);
 			separator = ",";
 		}
 	}
 	if (*separator == ' ')
 		zen_append(text, size, " none");
-	for (size_t i = 0; i < wish->count; i++)
-		zen_append(text, size, "%s%s", i ? "," : " -e ", wish->named[i].name);
-	if (wish->functions.all)
+	for (size_t i = 0; i < opts->count; i++)
+		zen_append(text, size, "%s%s", i ? "," : " -e ", opts->named[i].name);
+	if (opts->functions.all)
 		zen_append(text, size, " --functions");
-	for (size_t i = 0; i < wish->functions.nr_patterns; i++)
-		zen_append(text, size, "%s%s", i ? "," : " -f ", wish->functions.patterns[i]);
-	if (wish->interval)
+	for (size_t i = 0; i < opts->functions.nr_patterns; i++)
+		zen_append(text, size, "%s%s", i ? "," : " -f ", opts->functions.patterns[i]);
+	if (opts->interval)
 		zen_append(text, size, " -I %llu",
-			   (unsigned long long)(wish->interval / NS_PER_MS));
-	if (wish->overhead != DEFAULT_OVERHEAD)
-		zen_append(text, size, " --overhead %g", 100 * wish->overhead);
+			   (unsigned long long)(opts->interval / NS_PER_MS));
+	if (opts->overhead != DEFAULT_OVERHEAD)
+		zen_append(text, size, " --overhead %g", 100 * opts->overhead);
 }
 
 static void compare_options(struct rank *rank)
@@ -303,13 +245,13 @@ static void compare_options(struct rank *rank)
 	free(reason);
 }
 
-int rank_run(char **command, const char *name, const struct wish *wish,
+int rank_run(char **command, const char *name, const struct run_options *opts,
 	     const struct zen_machine *machine)
 {
 	char options[2048], program[PATH_MAX];
 	struct rank rank = { .arrival = { .command = command, .options = options } };
 	struct zen_error err;
-	int status, error = find_program(program, command[0]);
+	int status, error = program_find(program, command[0]);
 	bool whole;
 
 	/* Or a slip of the finger would leave a run that blocks the directory. */
@@ -317,8 +259,8 @@ int rank_run(char **command, const char *name, const struct wish *wish,
 		pr_err("cannot run %s: %s", command[0], strerror(error));
 		return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 	}
-	describe_options(options, sizeof(options), wish);
-	stamp_program(&rank.arrival, program);
+	describe_options(options, sizeof(options), opts);
+	rank.arrival.program = program_hash(program, command + 1);
 	launch_read(&rank.arrival.launch);
 	batch_read(&rank.arrival.batch);
 	rank.arrival.modelled =
@@ -329,16 +271,16 @@ int rank_run(char **command, const char *name, const struct wish *wish,
 	}
 	rank.choice = choice_new();
 	rank.warnings = or_die(json_array());
-	join_collector(&rank.join, &rank.choice, &rank.directory, wish);
+	join_collector(&rank.join, &rank.choice, &rank.directory, opts);
 	compare_options(&rank);
-	rank.symbols = functions_join(&wish->functions, &rank.directory, rank.warnings);
+	rank.symbols = functions_join(&opts->functions, &rank.directory, rank.warnings);
 	preload_prepare(&rank.preload, rank.symbols < 0 ? RECORDER_LIBRARY : FUNCTIONS_LIBRARY,
 			rank.join.table, rank.arrival.launch.rank, program, &rank.choice);
 
 	/* For :once in the program's own event sets. Another run is another job. */
 	setenv(JOB_VARIABLE, rank.directory.path, 0);
 	if (rank.directory.first) {
-		tell_translations(wish, machine);
+		tell_translations(opts, machine);
 		announce(&rank, command[0], name && strcmp(name, rank.directory.name) == 0);
 	}
 

@@ -9,7 +9,7 @@
  * Runs and records @command, the tail of main()'s arguments, in the directory @name, as for
  * directory_join(). Ends as child_finish() does. @machine has had no counter opened.
  */
-int rank_run(char **command, const char *name, const struct wish *wish,
+int rank_run(char **command, const char *name, const struct run_options *opts,
 	     const struct zen_machine *machine);
 
 #endif

@@ -15,7 +15,7 @@
 #include "job/other_events.h"
 #include "job/region_file.h"
 #include "job/region_load.h"
-#include "job/roster.h"
+#include "job/node_ranks.h"
 
 /* How soon a killed thread is noticed, and how exactly a stop of the collector is timed. */
 #define WATCH_NS (100 * NS_PER_MS)
@@ -150,7 +150,8 @@ static double stopped_ns_until(const struct regions *regions, uint64_t now)
 {
 	double ns = (double)(now - regions->read_at), ran_ns = 0;
 
-	if (!regions->stopped && (now - regions->awake_at < 2 * WATCH_NS || !roster_missed_stop()))
+	if (!regions->stopped &&
+	    (now - regions->awake_at < 2 * WATCH_NS || !node_ranks_missed_stop()))
 		return 0;
 	if (!regions->stopped)
 		ran_ns = (double)(regions->awake_at - regions->read_at);
@@ -195,7 +196,7 @@ static void *serve_reads(void *arg)
 		if (!ended && table->asked != table->served) {
 			end_interval(regions, false);
 			regions->stopped = false;
-		} else if (!ended && !roster_missed_stop()) {
+		} else if (!ended && !node_ranks_missed_stop()) {
 			regions->awake_at = table_now();
 			tracker_watch(regions->tracker);
 		}
@@ -275,15 +276,16 @@ static void describe_node_events(struct regions *regions)
 	}
 }
 
-static void choose_events(struct regions *regions, struct choice *choice, const struct wish *wish)
+static void choose_events(struct regions *regions, struct choice *choice,
+			  const struct run_options *opts)
 {
 	struct thread_plan *plan = &regions->plan;
 	struct table *table = regions->table;
 	unsigned costs;
 
 	threads_begin(plan, regions->node->machine);
-	regions->others = other_events_start(plan, table, choice, wish);
-	threads_finish(plan, choice, wish, regions->node->machine);
+	regions->others = other_events_start(plan, table, choice, opts);
+	threads_finish(plan, choice, opts, regions->node->machine);
 	regions->events = or_die(json_copy(regions->node->events));
 	json_array_extend(regions->events, plan->described);
 	other_events_describe(regions->others, regions->events);
@@ -293,12 +295,12 @@ static void choose_events(struct regions *regions, struct choice *choice, const 
 	table->counts_visits = plan->nr_counts;
 
 	/* Reads of the node, reads of a thread's own counters, and traps have a part each. */
-	costs = 1u + table->counts_visits + !selection_is_empty(&wish->functions);
-	table->budget = wish->overhead < 1 ? wish->overhead / costs : 1;
+	costs = 1u + table->counts_visits + !selection_is_empty(&opts->functions);
+	table->budget = opts->overhead < 1 ? opts->overhead / costs : 1;
 }
 
 struct regions *regions_start(const struct node_set *node, struct choice *choice,
-			      const struct wish *wish, const struct directory *directory,
+			      const struct run_options *opts, const struct directory *directory,
 			      const char *stem)
 {
 	struct regions *regions = or_die(calloc(1, sizeof(*regions)));
@@ -320,7 +322,7 @@ struct regions *regions_start(const struct node_set *node, struct choice *choice
 	regions->directory = directory;
 	regions->path = text_new("%s.regions", stem);
 	regions->pending_end = &regions->pending;
-	choose_events(regions, choice, wish);
+	choose_events(regions, choice, opts);
 	describe_node_events(regions);
 	regions->tracker = tracker_new(&regions->groups);
 	sums_init(&regions->sums, regions->table);

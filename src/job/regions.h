@@ -17,7 +17,7 @@ struct regions;
  * other components, and what it leaves out. The file is named after the timeline's @stem.
  */
 struct regions *regions_start(const struct node_set *node, struct choice *choice,
-			      const struct wish *wish, const struct directory *directory,
+			      const struct run_options *opts, const struct directory *directory,
 			      const char *stem);
 
 /* What a rank needs for preload_prepare(); empty if there is no table. */

@@ -134,7 +134,7 @@ static bool has_node_bytes(const struct choice *choice)
 	       choice_has_quantity(choice, "dram_bytes");
 }
 
-void threads_finish(struct thread_plan *plan, struct choice *choice, const struct wish *wish,
+void threads_finish(struct thread_plan *plan, struct choice *choice, const struct run_options *opts,
 		    const struct zen_machine *machine)
 {
 	/* Flops come first, unless the threads' own reads are the only bytes to be had. */
@@ -146,10 +146,10 @@ void threads_finish(struct thread_plan *plan, struct choice *choice, const struc
 	bool allowed = !zen_own_access(machine, &counters, &err);
 
 	for (enum group group = GROUP_OWN; !allowed && group <= GROUP_FLOPS; group++)
-		if (wish->group[group])
+		if (opts->group[group])
 			choice_leave_out(choice, group_names[group], err.text);
 	for (size_t i = 0; allowed && i < ZEN_COUNT(flops_first); i++) {
-		if (!wish->group[parts[i]->group])
+		if (!opts->group[parts[i]->group])
 			continue;
 		if (add_part(plan, choice, parts[i], machine, &err))
 			choice_leave_out(choice, parts[i]->field, err.text);

@@ -37,7 +37,7 @@ enum zen_status threads_add(struct thread_plan *plan, struct choice *choice,
 			    struct zen_error *err);
 
 /* Adds the groups own and flops, as far as they are wished for and fit, and ends the plan. */
-void threads_finish(struct thread_plan *plan, struct choice *choice, const struct wish *wish,
+void threads_finish(struct thread_plan *plan, struct choice *choice, const struct run_options *opts,
 		    const struct zen_machine *machine);
 
 /* The figure that @weights give for @terms, which are as in the table. */

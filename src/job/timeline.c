@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "job/stamp.h"
+#include "job/host.h"
 #include "util/util.h"
 
 /* The totals are written after this long, and whenever the job has grown by an eighth. */
@@ -46,18 +46,19 @@ static json_t *describe_numa(const struct zen_topology *topology)
 
 void timeline_start(struct timeline *timeline, const struct directory *directory,
 		    struct choice *choice, const struct zen_machine *machine,
-		    const struct wish *wish)
+		    const struct run_options *opts)
 {
-	*timeline = (struct timeline){ .pace = pace_new(wish->interval), .totals_at = TOTALS_NS };
+	*timeline = (struct timeline){ .interval = sample_interval_new(opts->interval),
+				       .totals_at = TOTALS_NS };
 	if (!directory_create_timeline(directory, timeline->stem, &timeline->journal))
 		choice_leave_out(choice, "the timeline", strerror(timeline->journal.error));
 	node_set_start(&timeline->node, choice, machine);
 	timeline->began = zen_now();
-	timeline->regions = regions_start(&timeline->node, choice, wish, directory, timeline->stem);
-	timeline->due = timeline->began + timeline->pace.interval;
+	timeline->regions = regions_start(&timeline->node, choice, opts, directory, timeline->stem);
+	timeline->due = timeline->began + timeline->interval.ns;
 	/* clang-format off */
 	journal_add(&timeline->journal, journal_extend(
-		stamp_start(directory->launch, timeline->began), json_pack("{so si si so sO}",
+		host_start_record(directory->launch, timeline->began), json_pack("{so si si so sO}",
 		"processor", journal_text(machine->processor.name),
 		"cpus", online_cpus(&machine->topology),
 		"sockets", machine->topology.sockets,
@@ -117,7 +118,8 @@ static void set_due(struct timeline *timeline)
 
 	if (now < timeline->due)
 		return;
-	interval = pace_next(&timeline->pace, cpu_ns - timeline->cpu_ns, timeline->journal.size);
+	interval = sample_interval_next(&timeline->interval, cpu_ns - timeline->cpu_ns,
+					timeline->journal.size);
 	timeline->cpu_ns = cpu_ns;
 	timeline->due += ((now - timeline->due) / interval + 1) * interval;
 }
@@ -138,7 +140,7 @@ void timeline_sample(struct timeline *timeline, enum activity activity)
 		timeline->last[i] = node->values[i];
 		add_to_job(&timeline->job[i], interval[i], activity);
 	}
-	if (timeline->journal.size < PACE_MOST_BYTES) {
+	if (timeline->journal.size < TIMELINE_MOST_BYTES) {
 		/* clang-format off */
 		journal_add(&timeline->journal, json_pack("{ss sI sI so* so sO*}",
 			"type", "sample",

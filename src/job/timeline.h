@@ -5,8 +5,8 @@
 
 #include "job/directory.h"
 #include "job/node_set.h"
-#include "job/pace.h"
 #include "job/regions.h"
+#include "job/sample_interval.h"
 
 /* What the job did in a sample's time. */
 enum activity {
@@ -21,7 +21,7 @@ struct timeline {
 	char stem[STEM_MAX]; /* its path in the directory, with no ".jsonl" */
 	struct node_set node;
 	struct regions *regions; /* they read the node's set */
-	struct pace pace;
+	struct sample_interval interval;
 	uint64_t began;
 	uint64_t due;	 /* the next sample, by zen_now() */
 	uint64_t cpu_ns; /* this thread's time at the last */
@@ -34,11 +34,11 @@ struct timeline {
 
 /*
  * Starts to count @choice's node-wide events, and the regions, which add to @choice. With no
- * interval in @wish, the samples thin out where they are costly, and as the run grows long.
+ * interval in @opts, the samples thin out where they are costly, and as the run grows long.
  */
 void timeline_start(struct timeline *timeline, const struct directory *directory,
 		    struct choice *choice, const struct zen_machine *machine,
-		    const struct wish *wish);
+		    const struct run_options *opts);
 
 /* Takes a sample, whether or not one is due. */
 void timeline_sample(struct timeline *timeline, enum activity activity);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "aliases/lookup.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "counting/demand.h"
@@ -11,7 +12,6 @@
 #include "events/describe.h"
 #include "events/resolve.h"
 #include "util/util.h"
-#include "aliases/lookup.h"
 
 #define ONCE ":once"
 
@@ -197,7 +197,7 @@ static void pick_dram(struct picker *picker, struct choice *choice)
 }
 
 /* The first named event that is all of a quantity stands for it, unless its group does. */
-static const char *field_of_offer(const struct picker *picker, const struct wish *wish)
+static const char *field_of_offer(const struct picker *picker, const struct run_options *opts)
 {
 	const struct zen_request *request = &picker->request[picker->count];
 	const struct zen_config unfiltered = { 0 };
@@ -208,7 +208,7 @@ static const char *field_of_offer(const struct picker *picker, const struct wish
 		return NULL;
 	for (enum usual i = 0; i < USUALS; i++)
 		if (usuals[i].quantity == request->event.quantity &&
-		    (usuals[i].group == GROUPS || !wish->group[usuals[i].group]))
+		    (usuals[i].group == GROUPS || !opts->group[usuals[i].group]))
 			field = usuals[i].field;
 	for (size_t i = 0; i < picker->count; i++)
 		if (picker->field[i] == field)
@@ -227,15 +227,15 @@ static bool offer_is_taken(const struct picker *picker)
 	return false;
 }
 
-static enum zen_status pick_named(struct picker *picker, const char *name, const struct wish *wish,
-				  struct zen_error *err)
+static enum zen_status pick_named(struct picker *picker, const char *name,
+				  const struct run_options *opts, struct zen_error *err)
 {
 	picker->offered = 0;
 	if (offer(picker, name, NULL, err))
 		return err->status;
 	if (offer_is_taken(picker))
 		return ZEN_OK;
-	picker->field[picker->count] = field_of_offer(picker, wish);
+	picker->field[picker->count] = field_of_offer(picker, opts);
 	return take_offer(picker, err);
 }
 
@@ -260,18 +260,18 @@ static void add_event(struct choice *choice, const struct zen_request *request, 
 	choice_add(choice, &event);
 }
 
-bool uncore_choose(struct choice *choice, const struct wish *wish,
+bool uncore_choose(struct choice *choice, const struct run_options *opts,
 		   const struct zen_machine *machine)
 {
 	struct picker picker = { .machine = machine };
 	struct zen_error err;
 
-	for (size_t i = 0; i < wish->count; i++)
-		if (!wish->named[i].foreign && pick_named(&picker, wish->named[i].name, wish, &err))
-			choice_leave_out(choice, wish->named[i].name, err.text);
-	if (wish->group[GROUP_MEM])
+	for (size_t i = 0; i < opts->count; i++)
+		if (!opts->named[i].foreign && pick_named(&picker, opts->named[i].name, opts, &err))
+			choice_leave_out(choice, opts->named[i].name, err.text);
+	if (opts->group[GROUP_MEM])
 		pick_dram(&picker, choice);
-	if (wish->group[GROUP_L3] && pick_usual(&picker, ACCESSES, MISSES, MOST_GROUPS, &err))
+	if (opts->group[GROUP_L3] && pick_usual(&picker, ACCESSES, MISSES, MOST_GROUPS, &err))
 		choice_leave_out(choice, group_names[GROUP_L3], err.text);
 	for (size_t i = 0; i < picker.count; i++)
 		add_event(choice, &picker.request[i], picker.field[i], machine);

@@ -13,10 +13,10 @@ enum zen_status uncore_check_name(const char *name, const struct zen_machine *ma
 				  struct zen_error *err);
 
 /*
- * Adds to @choice those of @wish that start here. Returns whether a server passed us the counters of
- * them all.
+ * Adds to @choice those of @opts that start here. Returns whether a server passed us the counters
+ * of them all.
  */
-bool uncore_choose(struct choice *choice, const struct wish *wish,
+bool uncore_choose(struct choice *choice, const struct run_options *opts,
 		   const struct zen_machine *machine);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "job/roster.h"
+#include "job/node_ranks.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -15,7 +15,7 @@
 
 static _Atomic uint64_t late_at = UINT64_MAX;
 
-bool roster_trusts(int fd, pid_t *pid)
+bool peer_is_this_user(int fd, pid_t *pid)
 {
 	struct ucred peer;
 	socklen_t size = sizeof(peer);
@@ -26,16 +26,15 @@ bool roster_trusts(int fd, pid_t *pid)
 	return true;
 }
 
-void roster_add(struct roster *roster, int fd, pid_t pid)
+void node_ranks_add(struct node_ranks *node, int fd, pid_t pid)
 {
-	roster->ranks =
-		or_die(reallocarray(roster->ranks, roster->nr_ranks + 1, sizeof(*roster->ranks)));
-	roster->ranks[roster->nr_ranks++] = (struct roster_rank){ .fd = fd, .pid = pid };
+	node->ranks = or_die(reallocarray(node->ranks, node->nr_ranks + 1, sizeof(*node->ranks)));
+	node->ranks[node->nr_ranks++] = (struct node_rank){ .fd = fd, .pid = pid };
 }
 
-bool roster_hear(struct roster *roster, int fd)
+bool node_ranks_receive(struct node_ranks *node, int fd)
 {
-	struct roster_rank *rank = roster->ranks;
+	struct node_rank *rank = node->ranks;
 	ssize_t length;
 
 	while (rank->fd != fd)
@@ -45,12 +44,12 @@ bool roster_hear(struct roster *roster, int fd)
 	while (length > 0);
 	if (length < 0 && errno == EAGAIN)
 		return true;
-	*rank = roster->ranks[--roster->nr_ranks];
+	*rank = node->ranks[--node->nr_ranks];
 	return false;
 }
 
 /* In another PID namespace, a rank's number for its command is not ours. */
-static bool is_stopped(const struct roster_rank *rank)
+static bool is_stopped(const struct node_rank *rank)
 {
 	struct proc command;
 
@@ -58,15 +57,15 @@ static bool is_stopped(const struct roster_rank *rank)
 				       command.parent == rank->pid && command.state == 'T');
 }
 
-bool roster_is_stopped(const struct roster *roster)
+bool node_ranks_are_stopped(const struct node_ranks *node)
 {
-	for (size_t i = 0; i < roster->nr_ranks; i++)
-		if (!is_stopped(&roster->ranks[i]))
+	for (size_t i = 0; i < node->nr_ranks; i++)
+		if (!is_stopped(&node->ranks[i]))
 			return false;
-	return roster->nr_ranks;
+	return node->nr_ranks;
 }
 
-void roster_look_by(uint64_t deadline)
+void node_ranks_look_by(uint64_t deadline)
 {
 	sigset_t only;
 
@@ -77,7 +76,7 @@ void roster_look_by(uint64_t deadline)
 }
 
 /* Neither sign is enough: a file server can hold us up, and Slurm sends SIGCONT before SIGTERM. */
-bool roster_missed_stop(void)
+bool node_ranks_missed_stop(void)
 {
 	sigset_t pending;
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "job/stamp.h"
+#include "job/host.h"
 
 #include <string.h>
 #include <sys/utsname.h>
@@ -11,7 +11,7 @@
 #include "machine/sysfs.h"
 #include "util/util.h"
 
-const char *stamp_host(void)
+const char *host_name(void)
 {
 	static struct utsname names;
 
@@ -19,7 +19,7 @@ const char *stamp_host(void)
 	return names.nodename;
 }
 
-const char *stamp_boot_id(void)
+const char *host_boot_id(void)
 {
 	const struct zen_sysfs here = { 0 };
 	struct zen_error ignored;
@@ -30,7 +30,7 @@ const char *stamp_boot_id(void)
 	return id;
 }
 
-uint64_t stamp_unix_ns(void)
+uint64_t host_unix_ns(void)
 {
 	struct timespec now;
 
@@ -38,23 +38,23 @@ uint64_t stamp_unix_ns(void)
 	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
 }
 
-uint64_t stamp_unique(void)
+uint64_t host_unique_id(void)
 {
-	const uint64_t numbers[] = { (uint64_t)getpid(), stamp_unix_ns() };
-	const char *host = stamp_host();
+	const uint64_t numbers[] = { (uint64_t)getpid(), host_unix_ns() };
+	const char *host = host_name();
 
 	return zen_hash(zen_hash(ZEN_HASH_START, host, strlen(host)), numbers, sizeof(numbers));
 }
 
-json_t *stamp_start(const char *launch, uint64_t began)
+json_t *host_start_record(const char *launch, uint64_t began)
 {
 	/* clang-format off */
 	return or_die(json_pack("{ss ss so ss sI sI}",
 		"type", "start",
 		"launch", launch,
-		"host", journal_text(stamp_host()),
-		"boot_id", stamp_boot_id(),
-		"unix_ns", (json_int_t)stamp_unix_ns(),
+		"host", journal_text(host_name()),
+		"boot_id", host_boot_id(),
+		"unix_ns", (json_int_t)host_unix_ns(),
 		"monotonic_ns", (json_int_t)began));
 	/* clang-format on */
 }

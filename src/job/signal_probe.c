@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "job/witness.h"
+#include "job/signal_probe.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -12,12 +12,12 @@
 
 #include "base/clock.h"
 
-#define NAME "signal-witness"
+#define NAME "signal-probe"
 #define GRACE_NS (10 * NS_PER_MS) /* for a sender that goes through a job's processes in turn */
 #define PATIENCE_MS 2000
 
 /*
- * Whoever signals the tool by name, as pkill does, must miss the witness, or the command would
+ * Whoever signals the tool by name, as pkill does, must miss the probe, or the command would
  * never hear of it. So its name goes, and its arguments up to the command's.
  */
 static void change_name(char **command)
@@ -56,12 +56,12 @@ static _Noreturn void answer(int link)
 	_exit(0);
 }
 
-void witness_start(struct witness *witness, char **command)
+void signal_probe_start(struct signal_probe *probe, char **command)
 {
 	int link[2];
 	pid_t pid;
 
-	*witness = (struct witness){ 0 };
+	*probe = (struct signal_probe){ 0 };
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, link))
 		return;
 	pid = fork();
@@ -72,33 +72,33 @@ void witness_start(struct witness *witness, char **command)
 	}
 	close(link[1]);
 	if (pid > 0)
-		*witness = (struct witness){ pid, link[0] };
+		*probe = (struct signal_probe){ pid, link[0] };
 	else
 		close(link[0]);
 }
 
-void witness_stop(struct witness *witness)
+void signal_probe_stop(struct signal_probe *probe)
 {
-	if (!witness->pid)
+	if (!probe->pid)
 		return;
-	kill(witness->pid, SIGKILL);
-	waitpid(witness->pid, NULL, 0);
-	close(witness->link);
-	*witness = (struct witness){ 0 };
+	kill(probe->pid, SIGKILL);
+	waitpid(probe->pid, NULL, 0);
+	close(probe->link);
+	*probe = (struct signal_probe){ 0 };
 }
 
-bool witness_saw(struct witness *witness, const siginfo_t *info)
+bool signal_probe_saw(struct signal_probe *probe, const siginfo_t *info)
 {
-	struct pollfd reply = { .fd = witness->link, .events = POLLIN };
+	struct pollfd reply = { .fd = probe->link, .events = POLLIN };
 	bool saw;
 
-	if (!witness->pid)
+	if (!probe->pid)
 		return false;
-	if (send(witness->link, info, sizeof(*info), MSG_NOSIGNAL) > 0 &&
-	    poll(&reply, 1, PATIENCE_MS) > 0 && recv(witness->link, &saw, sizeof(saw), 0) > 0)
+	if (send(probe->link, info, sizeof(*info), MSG_NOSIGNAL) > 0 &&
+	    poll(&reply, 1, PATIENCE_MS) > 0 && recv(probe->link, &saw, sizeof(saw), 0) > 0)
 		return saw;
 
 	/* A late reply would be taken for the answer to the next question. */
-	witness_stop(witness);
+	signal_probe_stop(probe);
 	return false;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The ranks that a collector serves, and whether the job is stopped, as by Ctrl-Z or a scheduler.
  */
-#ifndef ZEN_JOB_ROSTER_H
-#define ZEN_JOB_ROSTER_H
+#ifndef ZEN_JOB_NODE_RANKS_H
+#define ZEN_JOB_NODE_RANKS_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -16,8 +16,8 @@ struct rank_state {
 };
 
 /* All zero is empty. */
-struct roster {
-	struct roster_rank {
+struct node_ranks {
+	struct node_rank {
 		int fd;
 		pid_t pid;
 		struct rank_state state;
@@ -26,23 +26,23 @@ struct roster {
 };
 
 /* Whether the other end of Unix socket @fd is this user. If so, gives its @pid. */
-bool roster_trusts(int fd, pid_t *pid);
+bool peer_is_this_user(int fd, pid_t *pid);
 
-void roster_add(struct roster *roster, int fd, pid_t pid);
+void node_ranks_add(struct node_ranks *node, int fd, pid_t pid);
 
 /* Reads what the rank on @fd has sent. If it has left, takes it off and returns false. */
-bool roster_hear(struct roster *roster, int fd);
+bool node_ranks_receive(struct node_ranks *node, int fd);
 
 /* Whether every rank's command is stopped. SIGSTOP leaves a rank no time to tell of it. */
-bool roster_is_stopped(const struct roster *roster);
+bool node_ranks_are_stopped(const struct node_ranks *node);
 
 /* Promises to ask that again by @deadline, by zen_now(). */
-void roster_look_by(uint64_t deadline);
+void node_ranks_look_by(uint64_t deadline);
 
 /*
  * Whether this process has itself been stopped past that time, and so could not see the job stop.
  * Any thread may ask. SIGCONT must be blocked in all of them.
  */
-bool roster_missed_stop(void);
+bool node_ranks_missed_stop(void);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "job/pace.h"
+#include "job/sample_interval.h"
 
 #include <sys/param.h>
 
@@ -22,23 +22,23 @@
 #define INTERVAL_OVER_COST 1500
 #define LONGEST_FOR_COST_NS (2 * NS_PER_S)
 
-struct pace pace_new(uint64_t interval)
+struct sample_interval sample_interval_new(uint64_t ns)
 {
-	return (struct pace){ .interval = interval ? interval : FIRST_INTERVAL_NS,
-			      .chosen = interval,
-			      .double_at = FIRST_BYTES };
+	return (struct sample_interval){ .ns = ns ? ns : FIRST_INTERVAL_NS,
+					 .chosen = ns,
+					 .double_at = FIRST_BYTES };
 }
 
-uint64_t pace_next(struct pace *pace, uint64_t cost, uint64_t size)
+uint64_t sample_interval_next(struct sample_interval *interval, uint64_t cost, uint64_t size)
 {
-	bool large = size >= pace->double_at;
+	bool large = size >= interval->double_at;
 
-	pace->cost = pace->samples++ ? (3 * pace->cost + cost) / 4 : cost;
+	interval->cost = interval->samples++ ? (3 * interval->cost + cost) / 4 : cost;
 	if (large)
-		pace->double_at += STEP_BYTES;
-	if (large || (!pace->chosen && pace->samples % SAMPLES_TO_DOUBLE == 0))
-		pace->interval = MIN(2 * pace->interval, LAST_INTERVAL_NS);
-	if (pace->chosen)
-		return pace->interval;
-	return MAX(pace->interval, MIN(INTERVAL_OVER_COST * pace->cost, LONGEST_FOR_COST_NS));
+		interval->double_at += STEP_BYTES;
+	if (large || (!interval->chosen && interval->samples % SAMPLES_TO_DOUBLE == 0))
+		interval->ns = MIN(2 * interval->ns, LAST_INTERVAL_NS);
+	if (interval->chosen)
+		return interval->ns;
+	return MAX(interval->ns, MIN(INTERVAL_OVER_COST * interval->cost, LONGEST_FOR_COST_NS));
 }
