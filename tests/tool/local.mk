@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 tool_tests = tests/tool/capture.test tests/tool/doctor.test tests/tool/events.test \
-	tests/tool/stat.test tests/tool/terminal.test \
+	tests/tool/stat.test tests/tool/terminal.test tests/tool/troubleshooting.test \
 	tests/tool/usage.test tests/tool/verify.test tests/tool/wrapper.test
 
 if BUILD_TOOL
