@@ -359,12 +359,3 @@ int zen_server_fd(const struct zen_server *server)
 {
 	return server->epoll;
 }
-
-size_t zen_server_clients(const struct zen_server *server)
-{
-	size_t count = 0;
-
-	for (const struct user *user = server->users; user; user = user->next)
-		count += user->connections.nr;
-	return count;
-}

@@ -7,7 +7,6 @@
 #define ZEN_DAEMON_SERVER_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <sys/types.h>
 
 #include "base/error.h"
@@ -60,8 +59,5 @@ int zen_server_fd(const struct zen_server *server);
 
 /* Does a little of what there is to do. It never waits. */
 void zen_server_work(struct zen_server *server);
-
-/* How many clients are connected. */
-size_t zen_server_clients(const struct zen_server *server);
 
 #endif
