@@ -1,8 +1,13 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # With our tarball and PAPI's in one directory:
-#   rpmbuild -tb papi-amd-uncore-VERSION.tar.gz [--define 'papi_version 7.1.0']
+#   rpmbuild -tb papi-amd-uncore-VERSION.tar.gz [--define 'papi_version 7.1.0'] [--without functions]
 %{!?papi_version: %global papi_version 7.2.0}
 %{!?papi_components: %global papi_components rapl}
+%ifarch x86_64
+%bcond_without functions
+%else
+%bcond_with functions
+%endif
 
 # Apart from the system's papi and libpfm, whose sonames these libraries have but must not provide.
 %global home /opt/%{name}
@@ -27,19 +32,24 @@ Name:           papi-amd-uncore
 Version:        0.1.0
 Release:        1.papi%{papi_version}%{?dist}
 Summary:        PAPI with the L3, fabric and memory-controller counters of AMD Zen processors
-License:        BSD-3-Clause AND MIT
+# The tool has libiberty's demangler linked in.
+License:        BSD-3-Clause AND MIT%{?with_functions: AND LGPL-2.0-or-later}
 Source0:        %{name}-%{version}.tar.gz
 Source1:        papi-%{papi_version}.tar.gz
 
 BuildRequires:  diffutils findutils gcc gcc-gfortran make perl-interpreter
 BuildRequires:  pkgconfig(jansson)
 BuildRequires:  systemd-rpm-macros
+%if %{with functions}
+BuildRequires:  binutils-devel pkgconfig(libdw) zydis-devel >= 4
+%endif
 Recommends:     environment(modules)
 
 %description
 PAPI %{papi_version} with the amd_l3 and amd_df components, the tool
-papi_amd_uncore, and a libpfm4 that knows the same events. All are in
-%{home}; "module load %{name}" puts them in the environment.
+papi_amd_uncore with its recorder, a libpfm4 that knows the same events, and
+the documentation. All are in %{home};
+"module load %{name}" puts them in the environment.
 
 %package service
 Summary:        AMD L3, fabric and memory-controller counters for ordinary users
@@ -58,6 +68,7 @@ and the group perf_users. It is off until %{name}.socket is enabled.
 %build
 %set_build_flags
 ./configure --prefix=%{home} --enable-tool --with-modulefiledir=%{_datadir}/modulefiles \
+    --%{?with_functions:en}%{!?with_functions:dis}able-functions \
     --with-papi-source=%{SOURCE1} --with-papi-components='%{papi_components}'
 %make_build
 

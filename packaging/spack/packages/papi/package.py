@@ -28,6 +28,16 @@ class Papi(SpackPapi):  # type: ignore[misc]
         description="Release of papi-amd-uncore",
     )
 
+    # Off by default, since Spack has no package of Zydis.
+    variant(
+        "functions",
+        default=False,
+        when="target=x86_64:",
+        description="papi_amd_uncore run --functions, with the system's Zydis 4",
+    )
+
+    depends_on("elfutils", when="+functions")
+    depends_on("libiberty+pic", when="+functions")
     depends_on("jansson")
     depends_on("perl", type="build")
     depends_on("pkgconfig", type="build")
@@ -59,6 +69,7 @@ class Papi(SpackPapi):  # type: ignore[misc]
                 options.append(shlex.quote(argument))
         return [
             "--enable-tool",
+            "--enable-functions" if self.spec.satisfies("+functions") else "--disable-functions",
             f"--with-papi-source={self.stage.source_path}",
             f"--with-papi-components={components}",
             f"--with-papi-options={' '.join(options)}",
