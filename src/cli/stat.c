@@ -32,8 +32,8 @@ enum format {
 };
 
 struct settings {
-	const char *event[MAX_EVENTS];
-	size_t events;
+	const char *events[MAX_EVENTS];
+	size_t nr_events;
 	bool usual;	   /* the user named none */
 	uint64_t interval; /* or 0 */
 	enum format format;
@@ -46,9 +46,9 @@ static void add_events(struct settings *s, char *list)
 	for (const char *name; (name = next_event_name(&list));) {
 		if (!*name)
 			cli_misuse("an event's name is empty; look for a stray comma");
-		if (s->events == MAX_EVENTS)
+		if (s->nr_events == MAX_EVENTS)
 			cli_misuse("stat takes at most %d events", MAX_EVENTS);
-		s->event[s->events++] = name;
+		s->events[s->nr_events++] = name;
 	}
 }
 
@@ -78,7 +78,7 @@ static void read_options(struct settings *s, int argc, char **argv)
 			cli_misuse("give --csv or --json, not both");
 	}
 	s->command = optind < argc ? argv + optind : NULL;
-	s->usual = !s->events;
+	s->usual = !s->nr_events;
 }
 
 /* An event that the user named must be countable. Of the usual ones, any one will do. */
@@ -87,16 +87,16 @@ static int check_events(const struct settings *s, const struct meter *meter)
 	const char *told = "";
 	int status = EXIT_FINE;
 
-	for (size_t i = 0; s->usual && i < s->events; i++)
+	for (size_t i = 0; s->usual && i < s->nr_events; i++)
 		if (!meter_fault(meter, i))
 			return EXIT_FINE;
-	for (size_t i = 0; i < s->events; i++) {
+	for (size_t i = 0; i < s->nr_events; i++) {
 		const struct zen_error *fault = meter_fault(meter, i);
 
 		if (!fault)
 			continue;
 		if (!s->usual)
-			pr_err("%.160s: %s", s->event[i], fault->text);
+			pr_err("%.160s: %s", s->events[i], fault->text);
 		else if (strcmp(told, fault->text) != 0)
 			pr_err("%s", fault->text);
 		told = fault->text;
@@ -109,11 +109,11 @@ static int check_events(const struct settings *s, const struct meter *meter)
 
 static void tell_translations(const struct settings *s, const struct zen_machine *machine)
 {
-	char remark[TRANSLATION_MAX];
+	char text[TRANSLATION_MAX];
 
-	for (size_t i = 0; i < s->events; i++)
-		if (lookup_translation(remark, sizeof(remark), machine, s->event[i]))
-			pr_err("%.160s: %s", s->event[i], remark);
+	for (size_t i = 0; i < s->nr_events; i++)
+		if (lookup_translation(text, sizeof(text), machine, s->events[i]))
+			pr_err("%.160s: %s", s->events[i], text);
 }
 
 /* Where the counts go, and in what form. */
@@ -229,13 +229,10 @@ static bool empty_file(int fd)
 	return fstat(fd, &status) == 0 && (!S_ISREG(status.st_mode) || ftruncate(fd, 0) == 0);
 }
 
-/* Closes @fd if it is a file's. Returns whether all went well, whatever the command's status. */
-static bool measure(const struct settings *s, struct meter *meter, struct child *child, int fd)
+static bool start(const struct settings *s, struct meter *meter, struct child *child)
 {
 	struct rlimit limit = node_raise_descriptor_limit();
 	struct zen_error err;
-	struct output out;
-	int error;
 
 	if (meter_start(meter, &err)) {
 		pr_err("%s", err.text);
@@ -244,8 +241,15 @@ static bool measure(const struct settings *s, struct meter *meter, struct child 
 	child_prepare(child, s->command, &limit);
 	child->on_stop = on_stop;
 	child->arg = meter;
-	if (!child_start(child))
-		return false;
+	return child_start(child);
+}
+
+/* Closes @fd if it is a file's. Returns whether all went well, whatever the command's status. */
+static bool measure(const struct settings *s, struct meter *meter, struct child *child, int fd)
+{
+	struct output out;
+	int error;
+
 	if (s->file && !empty_file(fd))
 		pr_err("cannot empty %s: %s", s->file, strerror(errno));
 	out = open_output(s, fd);
@@ -268,17 +272,18 @@ static bool measure(const struct settings *s, struct meter *meter, struct child 
 /* The file is opened first, to fail early; but it is left as it was unless the command runs. */
 static bool measure_into_file(const struct settings *s, struct meter *meter, struct child *child)
 {
-	bool is_new = s->file && access(s->file, F_OK) != 0, fine;
+	bool is_new = s->file && faccessat(AT_FDCWD, s->file, F_OK, AT_SYMLINK_NOFOLLOW) != 0;
 	int fd = s->file ? open(s->file, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : STDOUT_FILENO;
 
 	if (fd < 0) {
 		pr_err("cannot write %s: %s", s->file, strerror(errno));
 		return false;
 	}
-	fine = measure(s, meter, child, fd);
-	if (is_new && meter->total->total->ns == 0)
+	if (start(s, meter, child))
+		return measure(s, meter, child, fd);
+	if (is_new)
 		unlink(s->file);
-	return fine;
+	return false;
 }
 
 static int run(int argc, char **argv)
@@ -294,9 +299,9 @@ static int run(int argc, char **argv)
 	if (!machine)
 		return EXIT_NO;
 	if (s.usual)
-		s.events = usual_events(s.event, machine);
+		s.nr_events = usual_events(s.events, machine);
 	tell_translations(&s, machine);
-	meter = meter_new(machine, s.event, s.events);
+	meter = meter_new(machine, s.events, s.nr_events);
 	status = check_events(&s, meter);
 	if (!status && !measure_into_file(&s, meter, &child))
 		status = EXIT_NO;

@@ -72,6 +72,8 @@ static void set_place(json_t *object, const struct row *row)
 	if (row->host) {
 		set(object, "processor", json_string(row->host->processor));
 		set(object, "cpus", row->host->nr_cpus ? json_integer(row->host->nr_cpus) : NULL);
+		set(object, "job_cpus",
+		    row->host->nr_job_cpus ? json_integer(row->host->nr_job_cpus) : NULL);
 		set(object, "numa_nodes",
 		    row->host->nr_numa_nodes ? json_integer(row->host->nr_numa_nodes) : NULL);
 	}

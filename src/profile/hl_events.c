@@ -126,7 +126,7 @@ static int find_time(const struct reader *r, const struct meaning *of, unsigned 
 {
 	for (int i = 0; of->sharing != SHARING_THREAD && of->time == COUNT && i < r->count; i++)
 		if (r->meanings[i].time == time && r->meanings[i].identity == of->identity &&
-		    r->process->event[i].delta)
+		    r->process->events[i].delta)
 			return i;
 	return NO_EVENT;
 }
@@ -154,7 +154,7 @@ static void add(struct reader *r, int event, int index, double weight)
 /* Whether it can be added up. Says why not. */
 static bool is_usable(struct reader *r, int index)
 {
-	const struct hl_event *e = &r->process->event[index];
+	const struct hl_event *e = &r->process->events[index];
 
 	if (e->delta && r->meanings[index].sharing)
 		return true;
@@ -191,7 +191,7 @@ static void add_described(struct reader *r, const json_t *described, bool *taken
 
 		if (event == NO_EVENT || !name)
 			continue;
-		while (index < r->count && strcmp(r->process->event[index].name, name) != 0)
+		while (index < r->count && strcmp(r->process->events[index].name, name) != 0)
 			index++;
 		if (index == r->count)
 			profile_note(r->profile, ZEN_FLAG_NOT_COUNTED,
@@ -262,13 +262,13 @@ void hl_events_read(struct hl_events *events, struct profile *profile,
 		    const struct hl_process *process, const json_t *described)
 {
 	struct reader r = { events, profile, process,
-			    or_die(calloc(process->events + 1, sizeof(*r.meanings))),
-			    (int)process->events };
+			    or_die(calloc(process->nr_events + 1, sizeof(*r.meanings))),
+			    (int)process->nr_events };
 	bool taken[NR_QUANTITIES] = { 0 };
 
 	memset(events, 0, sizeof(*events));
 	for (int i = 0; i < r.count; i++)
-		r.meanings[i] = meaning_of(profile, &process->event[i]);
+		r.meanings[i] = meaning_of(profile, &process->events[i]);
 	add_described(&r, described, taken);
 
 	for (int i = 0; i < r.count; i++)
@@ -279,7 +279,7 @@ void hl_events_read(struct hl_events *events, struct profile *profile,
 			add_quantity(&r, quantity);
 	for (int i = 0; i < r.count; i++)
 		if (!r.meanings[i].used && r.meanings[i].time == COUNT)
-			add(&r, profile_event(profile, NULL, process->event[i].name), i, 1);
+			add(&r, profile_event(profile, NULL, process->events[i].name), i, 1);
 	free(r.meanings);
 }
 

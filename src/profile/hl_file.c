@@ -121,9 +121,9 @@ static const char *read_call(struct hl_thread *thread, const struct hl_process *
 	struct hl_call *call;
 	int64_t id, parent, *count;
 
-	if (!parse_integer(key, &id) || (uint64_t)id >= thread->calls || thread->call[id].name)
+	if (!parse_integer(key, &id) || (uint64_t)id >= thread->nr_calls || thread->calls[id].name)
 		return "its regions are not numbered from 0 without a gap";
-	call = &thread->call[id];
+	call = &thread->calls[id];
 	call->name = member_text(region, "name");
 	if (!call->name)
 		return "a region has no name";
@@ -134,9 +134,9 @@ static const char *read_call(struct hl_thread *thread, const struct hl_process *
 	if (!read_number(region, "real_time_nsec", &call->ns) || call->ns < 0)
 		return "a region's real_time_nsec is not a whole number of 0 or more";
 
-	call->count = count = thread->counts + (size_t)id * process->events;
-	for (size_t i = 0; i < process->events; i++)
-		if (!read_number(region, process->event[i].name, &count[i]))
+	call->counts = count = thread->counts + (size_t)id * process->nr_events;
+	for (size_t i = 0; i < process->nr_events; i++)
+		if (!read_number(region, process->events[i].name, &count[i]))
 			return "a region lacks a whole number for one of the events";
 	return NULL;
 }
@@ -149,18 +149,20 @@ static const char *read_thread(struct hl_thread *thread, const struct hl_process
 
 	if (!json_is_object(regions))
 		return "a thread has no regions";
-	thread->calls = json_object_size(regions);
-	thread->call = or_die(calloc(thread->calls + 1, sizeof(*thread->call)));
-	thread->counts = or_die(calloc(thread->calls + 1, (process->events + 1) * sizeof(int64_t)));
+	thread->nr_calls = json_object_size(regions);
+	thread->calls = or_die(calloc(thread->nr_calls + 1, sizeof(*thread->calls)));
+	thread->counts =
+		or_die(calloc(thread->nr_calls + 1, (process->nr_events + 1) * sizeof(int64_t)));
 	json_object_foreach(regions, key, region)
 	{
 		wrong = read_call(thread, process, key, region);
 		if (wrong)
 			return wrong;
 	}
-	for (struct hl_call *call = thread->call; call < thread->call + thread->calls; call++) {
+	for (struct hl_call *call = thread->calls; call < thread->calls + thread->nr_calls;
+	     call++) {
 		if (call->depth)
-			call->depth += thread->call[call->parent].depth;
+			call->depth += thread->calls[call->parent].depth;
 		thread->depth = MAX(thread->depth, call->depth);
 	}
 	return thread->depth < HL_MAX_DEPTH ? NULL : "its regions nest deeper than PAPI_hl's can";
@@ -184,14 +186,14 @@ static const char *read_process(struct hl_process *process, const json_t *docume
 	{
 		const char *component = member_text(member, "component");
 
-		process->event[process->events++] =
+		process->events[process->nr_events++] =
 			(struct hl_event){ key, component ? component : "",
 					   member_is(member, "type", "delta") };
 	}
-	process->thread = or_die(calloc(json_object_size(threads), sizeof(*process->thread)));
+	process->threads = or_die(calloc(json_object_size(threads), sizeof(*process->threads)));
 	json_object_foreach(threads, key, member)
 	{
-		wrong = read_thread(&process->thread[process->threads++], process,
+		wrong = read_thread(&process->threads[process->nr_threads++], process,
 				    json_object_get(member, "regions"));
 		if (wrong)
 			return wrong;
@@ -201,11 +203,11 @@ static const char *read_process(struct hl_process *process, const json_t *docume
 
 static void process_free(struct hl_process *process)
 {
-	for (size_t i = 0; i < process->threads; i++) {
-		free(process->thread[i].call);
-		free(process->thread[i].counts);
+	for (size_t i = 0; i < process->nr_threads; i++) {
+		free(process->threads[i].calls);
+		free(process->threads[i].counts);
 	}
-	free(process->thread);
+	free(process->threads);
 }
 
 bool hl_file_read(const char *path,

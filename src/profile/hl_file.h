@@ -23,22 +23,22 @@ struct hl_call {
 	size_t parent;	/* an earlier call's index, if @depth is not 0 */
 	unsigned depth; /* the calls around it */
 	int64_t ns;
-	const int64_t *count; /* for each event */
+	const int64_t *counts; /* for each event */
 };
 
 struct hl_thread {
-	struct hl_call *call; /* in the order in which they began */
-	size_t calls;
+	struct hl_call *calls; /* in the order in which they began */
+	size_t nr_calls;
 	unsigned depth; /* of its deepest call */
 	int64_t *counts;
 };
 
 struct hl_process {
 	const char *processor; /* may be NULL */
-	struct hl_event event[HL_MAX_EVENTS];
-	size_t events;
-	struct hl_thread *thread;
-	size_t threads;
+	struct hl_event events[HL_MAX_EVENTS];
+	size_t nr_events;
+	struct hl_thread *threads;
+	size_t nr_threads;
 };
 
 /*

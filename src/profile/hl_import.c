@@ -155,7 +155,7 @@ static void add_call(struct hl_import *import, struct region *region, const stru
 	if (!region->sums)
 		region->sums = or_die(calloc(import->nr_file_events + 1, sizeof(*region->sums)));
 	for (size_t i = 0; i < import->nr_file_events; i++)
-		region->sums[i] += (long double)call->count[i];
+		region->sums[i] += (long double)call->counts[i];
 }
 
 static void add_reading(struct readings *r, struct count count, const struct totals *thread,
@@ -217,11 +217,11 @@ static void add_thread(struct hl_import *import, const struct hl_thread *thread)
 {
 	struct region **of_call;
 
-	if (!thread->calls)
+	if (!thread->nr_calls)
 		return;
-	of_call = or_die(calloc(thread->calls, sizeof(struct region *)));
-	for (size_t i = 0; i < thread->calls; i++) {
-		const struct hl_call *call = &thread->call[i];
+	of_call = or_die(calloc(thread->nr_calls, sizeof(struct region *)));
+	for (size_t i = 0; i < thread->nr_calls; i++) {
+		const struct hl_call *call = &thread->calls[i];
 
 		of_call[i] = region_of(import, call->depth ? of_call[call->parent] : &import->all,
 				       call->name);
@@ -267,16 +267,16 @@ static bool add_process(const struct hl_process *process, void *context, struct 
 				 "is left out: it is from %s, and the job's first file from %s",
 				 process->processor, profile->processor);
 	hl_events_read(&import->events, profile, process, import->rank->described);
-	import->nr_file_events = process->events;
+	import->nr_file_events = process->nr_events;
 
-	for (size_t i = 1; i < process->threads; i++)
-		if (process->thread[i].depth > process->thread[deepest].depth)
+	for (size_t i = 1; i < process->nr_threads; i++)
+		if (process->threads[i].depth > process->threads[deepest].depth)
 			deepest = i;
-	add_thread(import, &process->thread[deepest]);
-	import->homes = process->threads > 1 ? find_homes(import) : NULL;
-	for (size_t i = 0; i < process->threads; i++)
+	add_thread(import, &process->threads[deepest]);
+	import->homes = process->nr_threads > 1 ? find_homes(import) : NULL;
+	for (size_t i = 0; i < process->nr_threads; i++)
 		if (i != deepest)
-			add_thread(import, &process->thread[i]);
+			add_thread(import, &process->threads[i]);
 	json_decref(import->homes);
 	import->homes = NULL;
 
