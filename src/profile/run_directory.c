@@ -315,10 +315,8 @@ static void add_up_nodes(struct run *run)
 	regions_finish(&regions, ranks, all_placed);
 
 	/* The regions' files may account for all of the ranks, whichever other files are lost. */
-	if (regions.any_file && !regions.lost && regions.nr_ranks >= ranks) {
+	if (regions.any_file && !regions.lost && regions.nr_ranks >= ranks)
 		run->stray_rank = run->stray_timeline = false;
-		run->profile->total->nr_ranks = ranks;
-	}
 	regions_close(&regions);
 }
 

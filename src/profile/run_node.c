@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/bitmap.h"
 #include "util/util.h"
@@ -283,6 +284,7 @@ void run_node_add_up(struct profile *profile, struct run_node *node, struct regi
 		     bool stray_ranks)
 {
 	struct row *row = node->row, *job = row_new(ROW_NODE, row, NULL);
+	unsigned earlier_ranks = regions->nr_ranks;
 	bool gap = has_gap(node);
 
 	job->reasons = drop_overlaps(node) ? REASON_TIMELINES_OVERLAP : 0;
@@ -309,6 +311,7 @@ void run_node_add_up(struct profile *profile, struct run_node *node, struct regi
 		row_forget(job, REASON_NO_TIMELINE);
 	}
 	add_ranks(profile, node, job);
+	job->nr_ranks = MAX(job->nr_ranks, regions->nr_ranks - earlier_ranks);
 
 	for (int i = 0; i < job->nr_counts; i++) {
 		if (profile->events[i].per_thread && stray_ranks && !regions->any_file)
