@@ -131,6 +131,7 @@ bool child_start(struct child *child)
 
 	if (!child->pid)
 		return !child->ended;
+	child->woke_at = zen_now();
 	shutdown(child->link, SHUT_WR);
 	if (recv(child->link, &error, sizeof(error), MSG_WAITALL) > 0) {
 		waitpid(child->pid, NULL, 0);
@@ -243,15 +244,19 @@ static void follow_state(struct child *child, const siginfo_t *info, uint64_t aw
  * The system call, unlike glibc's function, leaves the time not slept in its timeout, and after a
  * stop it starts again from that (ppoll(2); poll_select_finish() in Linux's fs/select.c).
  */
-static uint64_t await_signal(const struct child *child, uint64_t now, uint64_t deadline)
+static uint64_t await_signal(struct child *child, uint64_t now, uint64_t deadline)
 {
 	struct pollfd signals = { .fd = child->signals, .events = POLLIN };
-	uint64_t wait = deadline > now ? deadline - now : 0, slept;
+	uint64_t wait = deadline > now ? deadline - now : 0;
 	struct timespec left = timespec_of(wait);
 
+	/* Not @now, as we may have been stopped just before that. */
+	uint64_t from = MAX(child->woke_at, child->changed_at);
+
 	syscall(SYS_ppoll, &signals, 1, &left, NULL, 0);
-	slept = wait - ((uint64_t)left.tv_sec * NS_PER_S + (uint64_t)left.tv_nsec);
-	return MIN(now + slept, zen_now());
+	wait -= (uint64_t)left.tv_sec * NS_PER_S + (uint64_t)left.tv_nsec;
+	child->woke_at = zen_now();
+	return MIN(from + wait, child->woke_at);
 }
 
 /* The command may have begun a group of its own, as timeout does. */

@@ -46,6 +46,7 @@ struct child {
 	int signals; /* a signalfd for those */
 	bool stopped;
 	uint64_t changed_at; /* when it last stopped or continued */
+	uint64_t woke_at;    /* when our last wait ended */
 	struct signal_probe probe;
 	int stop_signal; /* that we have had since the last SIGCONT, or 0 */
 };

@@ -19,7 +19,7 @@
  * A sample interrupts a CPU for each group, at a cost that differs tenfold among nodes. The default
  * interval is so many times that cost, to stay well under 0.1% of a core; but within a limit.
  */
-#define INTERVAL_OVER_COST 1500
+#define INTERVAL_OVER_COST 2000
 #define LONGEST_FOR_COST_NS (2 * NS_PER_S)
 
 struct sample_interval sample_interval_new(uint64_t ns)

@@ -44,7 +44,7 @@ TEST(costly_samples_come_less_often_unless_chosen)
 	struct sample_interval by_default = sample_interval_new(0),
 			       chosen = sample_interval_new(10 * NS_PER_MS);
 
-	assert_int_equal(sample_interval_next(&by_default, NS_PER_MS, 0), 1500 * NS_PER_MS);
+	assert_int_equal(sample_interval_next(&by_default, NS_PER_MS / 2, 0), NS_PER_S);
 	assert_int_equal(sample_interval_next(&by_default, NS_PER_S, 0), 2 * NS_PER_S);
 	assert_int_equal(sample_interval_next(&chosen, NS_PER_MS, 0), 10 * NS_PER_MS);
 }
