@@ -213,16 +213,28 @@ static void reap_orphans(struct child *child)
 	}
 }
 
+/*
+ * Whether the command has been stopped since we last looked, even if it runs again. Once it has
+ * ended only SIGCHLD tells, and of several just the first is kept, which may be the probe's.
+ */
+static bool has_been_stopped(const struct child *child, const siginfo_t *info)
+{
+	siginfo_t continued = { 0 };
+
+	waitid(P_PID, (id_t)child->pid, &continued, WCONTINUED | WNOHANG);
+	if (continued.si_pid || info->si_signo != SIGCHLD || info->si_code != CLD_STOPPED)
+		return continued.si_pid;
+	return info->si_pid == child->pid ||
+	       (info->si_pid == child->probe.pid && getpgid(child->pid) == getpgrp());
+}
+
 /* @info is the signal that has come, and @awake_until the last time that we are known to have run.
  */
 static void follow_state(struct child *child, const siginfo_t *info, uint64_t awake_until)
 {
 	siginfo_t state = { 0 };
 
-	/* Of several SIGCHLD only the first is kept, which may be the probe's. */
-	if (info->si_signo == SIGCHLD && info->si_code == CLD_STOPPED &&
-	    (info->si_pid == child->pid ||
-	     (info->si_pid == child->probe.pid && getpgid(child->pid) == getpgrp())))
+	if (has_been_stopped(child, info))
 		set_stopped(child, true, awake_until);
 	waitid(P_PID, (id_t)child->pid, &state, WEXITED | WSTOPPED | WNOHANG | WNOWAIT);
 	if (child->adopts)
