@@ -193,8 +193,6 @@ static enum owner begin_or_read(struct directory *directory, const struct arriva
 	}
 	if (!journal_close(&file))
 		return OURS;
-	if (directory->first)
-		unlinkat(directory->fd, RUN_FILE, 0);
 	errno = file.error;
 	return UNUSABLE;
 }
@@ -228,6 +226,11 @@ static enum owner enter(struct directory *directory, const char *name,
 			   arrival->launch.rank);
 	if (owner != OURS) {
 		error = errno;
+
+		/* Ours must not block the directory, or head the ranks of a run that lost its own.
+		 */
+		if (directory->first)
+			unlinkat(directory->fd, RUN_FILE, 0);
 		close(directory->fd);
 		json_decref(directory->run);
 		errno = error;
