@@ -2,6 +2,7 @@
 #include "job/functions.h"
 
 #include <inttypes.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,6 +59,15 @@ static const char *address_of(const struct directory *directory)
 	return address;
 }
 
+/* It would otherwise share the CPU of the rank that started it, while all the ranks wait for it. */
+static void use_any_cpu(void)
+{
+	cpu_set_t all;
+
+	memset(&all, 0xff, sizeof(all));
+	sched_setaffinity(0, sizeof(all), &all);
+}
+
 pid_t functions_start_server(const struct selection *selection, const struct directory *directory,
 			     int listener)
 {
@@ -71,6 +81,7 @@ pid_t functions_start_server(const struct selection *selection, const struct dir
 		if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != collector)
 			_exit(EXIT_NO);
 		close(listener);
+		use_any_cpu();
 		close(directory->fd);
 		symbols_serve(own, selection);
 	}

@@ -68,6 +68,9 @@ uint64_t recorder_unwind(uintptr_t sp);
 void recorder_let_go(uint32_t name);
 bool recorder_is_let_go(uint32_t name);
 
+/* How many of the node's MAX_PATHS are taken. */
+unsigned recorder_nr_paths(void);
+
 /*
  * The share of a thread's time, from 0 to 1, that traps may take. Reads of counters have their own
  * shares of --overhead, and keep to them. It is 1 at --overhead 100.

@@ -262,6 +262,11 @@ void recorder_let_go(uint32_t name)
 	process.table->names[name].state |= NAME_LET_GO;
 }
 
+unsigned recorder_nr_paths(void)
+{
+	return zen_peek(process.table->nr_paths);
+}
+
 bool recorder_is_let_go(uint32_t name)
 {
 	return zen_peek(process.table->names[name].state) & NAME_LET_GO;

@@ -77,7 +77,7 @@ static const char *follow_branch(struct walk *w, const instruction *in, size_t n
 	if (!inside)
 		w->exits->jumps_out = true;
 	else if (!target)
-		return "its first instruction is the head of a loop, so calls cannot be told from turns";
+		return "its first instruction is the head of a loop, so calls cannot be told from iterations";
 	else
 		w->pending[w->nr_pending++] = (uint32_t)target;
 	return NULL;
@@ -139,55 +139,55 @@ const char *decode_function(const struct text *text, size_t start, size_t size, 
 }
 
 /* Writes a direct branch in its long form. loop, jrcxz and xbegin have none that will do. */
-static bool widen_branch(struct step *step, const instruction *in)
+static bool widen_branch(struct insn *insn, const instruction *in)
 {
 	int32_t distance = (int32_t)in->raw.imm[0].value.s;
 	bool short_jcc = in->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT && in->opcode >> 4 == 7;
 	uint8_t at = 0;
 
-	if (step->is_call || in->mnemonic == ZYDIS_MNEMONIC_JMP) {
-		step->code[at++] = OPCODE_JMP;
+	if (insn->is_call || in->mnemonic == ZYDIS_MNEMONIC_JMP) {
+		insn->code[at++] = OPCODE_JMP;
 	} else if (short_jcc || in->opcode_map == ZYDIS_OPCODE_MAP_0F) {
-		step->code[at++] = OPCODE_ESCAPE;
-		step->code[at++] = OPCODE_JCC | (in->opcode & 0xf);
+		insn->code[at++] = OPCODE_ESCAPE;
+		insn->code[at++] = OPCODE_JCC | (in->opcode & 0xf);
 	} else {
 		return false;
 	}
-	memcpy(step->code + at, &distance, sizeof(distance));
-	step->relative_at = at;
-	step->code_length = at + sizeof(distance);
+	memcpy(insn->code + at, &distance, sizeof(distance));
+	insn->relative_at = at;
+	insn->code_length = at + sizeof(distance);
 	return true;
 }
 
 /* The push that comes first would move an operand that is on the stack. */
-static bool turn_call_into_jump(struct step *step, const instruction *in)
+static bool turn_call_into_jump(struct insn *insn, const instruction *in)
 {
-	step->code[in->raw.modrm.offset] ^= MODRM_CALL_TO_JMP;
+	insn->code[in->raw.modrm.offset] ^= MODRM_CALL_TO_JMP;
 	return in->meta.branch_type == ZYDIS_BRANCH_TYPE_NEAR &&
 	       !(in->attributes & ZYDIS_ATTRIB_HAS_SIB && in->raw.sib.base == REGISTER_RSP &&
 		 !in->raw.rex.B);
 }
 
-struct step decode_step(const struct text *text, size_t offset)
+struct insn decode_insn(const struct text *text, size_t offset)
 {
-	const struct step none = { 0 };
-	struct step step = { 0 };
+	const struct insn none = { 0 };
+	struct insn insn = { 0 };
 	instruction in;
 
 	if (!decode(text, offset, text->size, &in) ||
 	    in.meta.category == ZYDIS_CATEGORY_INTERRUPT ||
 	    in.meta.category == ZYDIS_CATEGORY_SYSCALL)
 		return none;
-	step.first = text->bytes[offset];
-	step.length = step.code_length = in.length;
-	step.checksum = step_checksum(&step, text->bytes + offset);
-	step.is_call = in.meta.category == ZYDIS_CATEGORY_CALL;
-	memcpy(step.code, text->bytes + offset, in.length);
+	insn.first = text->bytes[offset];
+	insn.length = insn.code_length = in.length;
+	insn.checksum = insn_checksum(&insn, text->bytes + offset);
+	insn.is_call = in.meta.category == ZYDIS_CATEGORY_CALL;
+	memcpy(insn.code, text->bytes + offset, in.length);
 	if (is_direct_branch(&in))
-		return widen_branch(&step, &in) ? step : none;
+		return widen_branch(&insn, &in) ? insn : none;
 	if (is_rip_relative(&in))
-		step.relative_at = in.raw.disp.offset;
-	return !step.is_call || turn_call_into_jump(&step, &in) ? step : none;
+		insn.relative_at = in.raw.disp.offset;
+	return !insn.is_call || turn_call_into_jump(&insn, &in) ? insn : none;
 }
 
 bool decode_follows_call(const struct text *text, size_t offset)

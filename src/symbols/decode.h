@@ -27,7 +27,7 @@ const char *decode_function(const struct text *text, size_t start, size_t size,
 			    struct exits *exits);
 
 /* The instruction at @offset. Its length is 0 if it cannot run elsewhere. */
-struct step decode_step(const struct text *text, size_t offset);
+struct insn decode_insn(const struct text *text, size_t offset);
 
 /* Whether a call instruction can end at @offset. */
 bool decode_follows_call(const struct text *text, size_t offset);

@@ -15,18 +15,19 @@
 static const char libc_names[] = "lib@(c|pthread|rt|dl|anl)[.-]*";
 static const char loader_names[] = "ld-@(linux|[0-9])*";
 static const char runtime_names[] =
-	"@(mca_*|lib@(m|mvec|gcc_s|gomp|omp|iomp5|nvomp|papi|pfm|likwid|uc[mpst])[.-]*|"
-	"lib@(mpi|open-pal|open-rte|mca_|pmi|fabric|psm|unwind)*)";
+	"@(mca_*|lib@(m|mvec|gcc_s|gomp|omp|iomp5|nvomp|papi|pfm|likwid|uc[mpst]|hwloc)[.-]*|"
+	"lib@(mpi|open-pal|open-rte|mca_|pmi|fabric|psm|event_|unwind)*)";
 
 /* A symbol that shows what an object is. */
 static const struct {
 	const char *symbol;
 	enum elf_kind kind;
 	const char *why;
-} telltales[] = {
+} markers[] = {
 	/* glibc's helper threads call malloc(), and any thread that ends calls free(). */
 	{ "malloc", ELF_UNSAFE, "has a malloc, which libc calls with every signal blocked" },
-	{ "__sanitizer_print_stack_trace", ELF_HOSTILE, "has a sanitizer, which handles signals" },
+	{ "__sanitizer_print_stack_trace", ELF_STOPS_PROCESS,
+	  "has a sanitizer, which handles signals" },
 };
 
 static bool name_matches(const struct elf_file *file, const char *pattern)
@@ -77,7 +78,7 @@ static void look_at_sections(struct elf_file *file)
 		GElf_Dyn entry;
 
 		if (name && (!strcmp(name, ".go.buildinfo") || strstr(name, ".gopclntab")))
-			mark(file, ELF_HOSTILE,
+			mark(file, ELF_STOPS_PROCESS,
 			     "has Go's runtime, with its own stacks and signals");
 		if (header.sh_type != SHT_DYNAMIC)
 			continue;
@@ -160,17 +161,17 @@ static void classify(struct elf_file *file)
 	}
 	file->runtime = name_matches(file, runtime_names);
 	for (size_t s = 0; s < file->nr_symbols; s++)
-		for (size_t t = 0; t < ZEN_COUNT(telltales) && file->symbols[s].global; t++)
-			if (!strcmp(file->symbols[s].raw, telltales[t].symbol))
-				mark(file, telltales[t].kind, telltales[t].why);
+		for (size_t t = 0; t < ZEN_COUNT(markers) && file->symbols[s].global; t++)
+			if (!strcmp(file->symbols[s].raw, markers[t].symbol))
+				mark(file, markers[t].kind, markers[t].why);
 
 	/* valgrind would go on running its translation of the code, traps and all. */
 	if (name_matches(file, "vgpreload_*"))
-		mark(file, ELF_HOSTILE, "is valgrind's");
+		mark(file, ELF_STOPS_PROCESS, "is valgrind's");
 
 	/* libunwind only restores a mask that was in force before. */
 	if (!name_matches(file, "libunwind*") && decode_handles_signals(&file->text))
-		mark(file, ELF_HOSTILE, "handles signals with system calls of its own");
+		mark(file, ELF_STOPS_PROCESS, "handles signals with system calls of its own");
 }
 
 void elf_file_read(struct elf_file *file, int fd, const char *path)

@@ -7,9 +7,9 @@
 
 enum elf_kind {
 	ELF_ORDINARY,
-	ELF_LIBC,    /* runs some of its code with every signal blocked */
-	ELF_UNSAFE,  /* takes no trap */
-	ELF_HOSTILE, /* no code of a process that has it takes a trap */
+	ELF_LIBC,	   /* runs some of its code with every signal blocked */
+	ELF_UNSAFE,	   /* takes no trap */
+	ELF_STOPS_PROCESS, /* no code of a process that has it takes a trap */
 };
 
 struct symbol {
@@ -23,7 +23,7 @@ struct symbol {
 struct elf_file {
 	char *name; /* without its directory */
 	enum elf_kind kind;
-	const char *why; /* for ELF_UNSAFE and ELF_HOSTILE; goes after the name */
+	const char *why; /* for ELF_UNSAFE and ELF_STOPS_PROCESS; goes after the name */
 	bool runtime;	 /* libc, MPI, OpenMP and the like: left alone unless a pattern names a
 			    function */
 	bool stripped;

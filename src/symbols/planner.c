@@ -38,7 +38,7 @@ static bool is_named(const struct planner *p, const struct symbol *symbol)
 	for (size_t i = 0; i < p->selection->nr_patterns && symbol->name; i++) {
 		const char *pattern = p->selection->patterns[i];
 
-		if ((!p->file->runtime || pattern_is_specific(pattern)) &&
+		if ((!p->file->runtime || (symbol->global && pattern_is_specific(pattern))) &&
 		    pattern_matches(pattern, symbol->name, symbol->raw))
 			named = p->matched[i] = true;
 	}
@@ -110,8 +110,8 @@ static bool add_site(struct planner *p, uint32_t offset, unsigned roles)
 	*site = (struct site){ .offset = offset,
 			       .function = p->plan.nr_functions,
 			       .roles = (uint8_t)roles,
-			       .step = decode_step(&p->file->text, offset) };
-	return site->step.length;
+			       .insn = decode_insn(&p->file->text, offset) };
+	return site->insn.length;
 }
 
 /* Returns NULL, or why the symbol cannot be trapped. */
@@ -167,11 +167,12 @@ static void add_function(struct planner *p, const struct candidate *candidates, 
 		p->plan.nr_sites = first_site;
 		if (named)
 			warnings_add(p->warnings, WARN_NOW | WARN_REPORT,
-				     "%.300s is not counted: %s", name, fault);
+				     "%.300s is not counted in %s: %s", name, p->file->name, fault);
 		return;
 	}
-	p->functions[p->plan.nr_functions++] =
-		(struct plan_function){ (uint32_t)ftell(p->names), PLAN_NONE, named };
+	p->functions[p->plan.nr_functions++] = (struct plan_function){
+		.name = (uint32_t)ftell(p->names), .first_site = PLAN_NONE, .named = named
+	};
 	fwrite(name, 1, strlen(name) + 1, p->names);
 }
 
@@ -244,7 +245,8 @@ int plan_make(const struct elf_file *file, const struct selection *selection, bo
 	p.names = or_die(open_memstream(&names, &names_size));
 	add_functions(&p);
 	link_sites(&p);
-	if (fclose(p.names) || !put(fd, &p.plan, sizeof(p.plan)) ||
+	if (fclose(p.names) || !put(fd, &p.plan, offsetof(struct plan, shared_insns)) ||
+	    ftruncate(fd, sizeof(p.plan)) || lseek(fd, 0, SEEK_END) < 0 ||
 	    !put(fd, p.sites, p.plan.nr_sites * sizeof(*p.sites)) ||
 	    !put(fd, p.functions, p.plan.nr_functions * sizeof(*p.functions)) ||
 	    !put(fd, names, names_size)) {

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "util/util.h"
 #include "util/nearest.h"
 #include "recorder/functions/message.h"
@@ -27,7 +28,7 @@ struct server {
 	uint32_t nr_objects;
 	struct warnings warnings;
 	size_t nr_handed_out; /* warnings */
-	bool matched[MAX_PATTERNS], doubted[MAX_PATTERNS];
+	bool matched[MAX_PATTERNS], told_unmatched[MAX_PATTERNS];
 	uint32_t program; /* the first that started, or PLAN_NONE */
 	int first_rank;	  /* its connection, while we have its standard error; or -1 */
 };
@@ -74,7 +75,7 @@ static void tell_unmatched(struct server *s, unsigned uses)
 
 		if (s->matched[i])
 			continue;
-		s->doubted[i] = true;
+		s->told_unmatched[i] = true;
 		nearest = nearest_name(s, pattern);
 		warnings_add(
 			&s->warnings, uses,
@@ -125,9 +126,9 @@ static void read_object(struct server *s, struct object *object, int fd, bool ow
 		warnings_add(&s->warnings, WARN_REPORT, "%s %s, so its functions are not counted",
 			     file->name, file->why);
 	for (size_t i = 0; i < s->selection->nr_patterns; i++) {
-		if (s->doubted[i] && s->matched[i])
+		if (s->told_unmatched[i] && s->matched[i])
 			pr_err("-f %.200s does match in %s", s->selection->patterns[i], file->name);
-		s->doubted[i] &= !s->matched[i];
+		s->told_unmatched[i] &= !s->matched[i];
 	}
 }
 
@@ -148,21 +149,17 @@ static int find_plan(struct server *s, int fd, bool own, struct reply *reply)
 		read_object(s, &s->objects[reply->object], fd, own);
 	}
 	object = &s->objects[reply->object];
-	if (object->file.kind == ELF_HOSTILE)
+	if (object->file.kind == ELF_STOPS_PROCESS)
 		snprintf(reply->text, sizeof(reply->text), "%.100s %s", object->file.name,
 			 object->file.why);
 	return object->plan;
 }
 
-static struct step find_step(const struct server *s, const struct request *request)
+static struct insn find_insn(const struct text *text, const struct request *request)
 {
-	const struct text *text =
-		request->object < s->nr_objects ? &s->objects[request->object].file.text : NULL;
-
-	if (!text ||
-	    (request->kind == REQUEST_RETURN_STEP && !decode_follows_call(text, request->offset)))
-		return (struct step){ 0 };
-	return decode_step(text, request->offset);
+	if (request->kind == REQUEST_RETURN_INSN && !decode_follows_call(text, request->offset))
+		return (struct insn){ 0 };
+	return decode_insn(text, request->offset);
 }
 
 /* Another rank's program may have started already. */
@@ -206,9 +203,10 @@ static bool answer(struct server *s, int client)
 	case REQUEST_OWN_PLAN:
 		plan = find_plan(s, fd, request.kind == REQUEST_OWN_PLAN, &reply);
 		break;
-	case REQUEST_STEP:
-	case REQUEST_RETURN_STEP:
-		reply.step = find_step(s, &request);
+	case REQUEST_INSN:
+	case REQUEST_RETURN_INSN:
+		if (request.object < s->nr_objects)
+			reply.insn = find_insn(&s->objects[request.object].file.text, &request);
 		break;
 	case REQUEST_STARTED:
 		note_start(s, request.object);
@@ -251,8 +249,8 @@ void symbols_serve(int listener, const struct selection *selection)
 		fd = event.data.fd;
 		if (fd == listener) {
 			fd = accept(listener, NULL, NULL);
-			if (fd < 0)
-				_exit(EXIT_NO);
+			if (fd < 0) /* out of descriptors, the listener stays readable */
+				sleep_for(NS_PER_MS);
 			if (message_trusts(fd)) {
 				watch(poller, fd);
 				continue;

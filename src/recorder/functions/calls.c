@@ -17,8 +17,10 @@
 #define LONG_RUN_TRAPS 2048
 
 #define DISTORTION 4 /* if traps take this part of a function's time, its figures are theirs */
+#define CROWDED_NS \
+	20000 /* between traps, with the table a quarter full; twice that for each eighth */
 #define SHARE_BITS 20
-#define IDLE_TRAPS 8 /* after which a landing that nothing waits for is taken out */
+#define IDLE_TRAPS 8 /* after which a breakpoint that nothing waits for is taken out */
 #define DEEPEST_STACK (64 << 20)
 #define RECURSION_REACH 64 /* calls */
 
@@ -78,13 +80,25 @@ static bool costs_too_much(const struct function *function, bool afforded, uint6
 	       cost > share_of(traps > LONG_RUN_TRAPS ? function->self_ns : ns);
 }
 
+/*
+ * A large program's start-up alone can fill the node's table with paths that nobody will read. So
+ * the fuller that is, the longer a function must be to keep its traps after its first call.
+ */
+static bool takes_too_much_room(const struct function *function)
+{
+	unsigned used = recorder_nr_paths();
+
+	return used > MAX_PATHS / 4 && function->ns &&
+	       function->ns / function->traps < (uint64_t)CROWDED_NS << used / (MAX_PATHS / 8) >> 2;
+}
+
 static void charge(struct function *function, uint64_t now)
 {
 	bool afforded = pay(now);
 
 	function->traps++;
 	if (!function->let_go && !function_plan(function)->named &&
-	    costs_too_much(function, afforded, now)) {
+	    (costs_too_much(function, afforded, now) || takes_too_much_room(function))) {
 		function_let_go(function, NULL);
 		nr_running -= nr_running > 0;
 	}
@@ -104,19 +118,19 @@ static uintptr_t frame_number(const struct call *call)
 static void end_top(uint64_t now)
 {
 	struct call *call = &this_thread.calls[--this_thread.depth];
-	uint64_t ns = now - call->began;
+	uint64_t ns = MAX(now - call->began, 1);
 
 	if (call->has_frame)
 		recorder_unwind(frame_number(call) + 1);
-	if (call->landing)
-		landing_release(call->landing);
+	if (call->breakpoint)
+		breakpoint_release(call->breakpoint);
 
-	call->function->self_ns += ns - call->callees_ns;
+	call->function->self_ns += ns - MIN(ns, call->callees_ns);
 	if (top())
 		top()->callees_ns += call->function->let_go ? call->callees_ns : ns;
 
 	/* The time of a recursion counts once. */
-	call->function->ns += ns - call->recursion_ns;
+	call->function->ns += ns - MIN(ns, call->recursion_ns);
 	for (unsigned i = 1; i <= MIN(this_thread.depth, RECURSION_REACH); i++) {
 		if ((call - i)->function == call->function) {
 			(call - i)->recursion_ns += ns;
@@ -139,7 +153,7 @@ static void unwind(uintptr_t place, enum occasion occasion, uint64_t now)
 
 		if (occasion == AT_RETURN && call->place == place - sizeof(uintptr_t))
 			continue;
-		if (call->landing && call->landing->evictions != call->evictions)
+		if (call->breakpoint && call->breakpoint->evictions != call->evictions)
 			function_let_go(call->function, "its return was missed");
 		else if (occasion == AT_RETURN || (occasion == AT_ENTRY && elsewhere))
 			function_let_go(call->function, switches_stacks);
@@ -154,15 +168,15 @@ void calls_unwind(uintptr_t place)
 /* Traps where @call returns to. */
 static bool await(struct call *call)
 {
-	if (call->landing)
+	if (call->breakpoint)
 		return true;
-	call->landing = landing_await(call->return_address, LANDING_RETURN);
-	if (!call->landing)
+	call->breakpoint = breakpoint_await(call->return_address, BREAKPOINT_RETURN);
+	if (!call->breakpoint)
 		return false;
-	call->evictions = call->landing->evictions;
-	call->landing->payer = call->function;
+	call->evictions = call->breakpoint->evictions;
+	call->breakpoint->charged = call->function;
 	if (function_plan(call->function)->named)
-		call->landing->named = true;
+		call->breakpoint->named = true;
 	return true;
 }
 
@@ -191,12 +205,15 @@ static bool join_chain(const struct function *function, uintptr_t place, uintptr
 
 static uint32_t name_of(struct function *function)
 {
-	unsigned flags = NAME_FUNCTION | (function_plan(function)->named ? 0 : NAME_AUTOMATIC);
+	struct plan_function *shared = function_plan(function);
 
-	if (!function->name &&
-	    !atomic_exchange(&function->name, recorder_name(function_text(function), flags)))
+	if (!shared->number)
+		shared->number =
+			recorder_name(function_text(function),
+				      NAME_FUNCTION | (shared->named ? 0 : NAME_AUTOMATIC));
+	if (!function->has_run && !atomic_exchange(&function->has_run, true))
 		nr_running++;
-	return function->name;
+	return shared->number;
 }
 
 static void enter(const struct trap *trap, uintptr_t sp, uintptr_t place, uint64_t now)
@@ -254,32 +271,32 @@ static void leave(struct function *function, uintptr_t place, uint64_t now)
 }
 
 /* Calls of other functions return there too, and it may be in a loop. */
-static void land(struct landing *landing, uintptr_t place, uint64_t now)
+static void land(struct breakpoint *breakpoint, uintptr_t place, uint64_t now)
 {
-	struct function *payer = landing->payer;
+	struct function *charged = breakpoint->charged;
 	unsigned i = this_thread.depth;
 
 	while (i && this_thread.calls[i - 1].place < place - sizeof(uintptr_t))
 		i--;
 	if (i && this_thread.calls[i - 1].place < place)
 		unwind(place, AT_RETURN, now);
-	if (!payer)
+	if (!charged)
 		return;
-	charge(payer, now);
-	if (landing->idle++ < IDLE_TRAPS)
+	charge(charged, now);
+	if (breakpoint->idle++ < IDLE_TRAPS)
 		return;
-	if (!landing->waiting)
-		landing_disarm(landing, false);
-	else if (payer->let_go && !landing->named)
-		landing_disarm(landing, true);
+	if (!breakpoint->waiting)
+		breakpoint_disarm(breakpoint, false);
+	else if (charged->let_go && !breakpoint->named)
+		breakpoint_disarm(breakpoint, true);
 }
 
 void calls_trap(const struct trap *trap, uintptr_t sp, uintptr_t place)
 {
 	uint64_t now = zen_now();
 
-	if (trap->landing)
-		land(trap->landing, place, now);
+	if (trap->breakpoint)
+		land(trap->breakpoint, place, now);
 	if (trap->roles & SITE_CATCH) {
 		/* A handler is reached by no branch, so its own return may have no trap. */
 		unwind(place + 1, AT_JUMP, now);

@@ -17,7 +17,7 @@
 
 #define TRIAL_TRAPS 8
 #define COLD_FACTOR 2		/* a trap amid the program's work costs more than one of a row */
-#define MAX_STRANGE_TRAPS 20000 /* in processes that we do not know */
+#define MAX_UNKNOWN_TRAPS 20000 /* in processes that we do not know */
 #define ARCH_SHSTK_STATUS 0x5005
 
 static THREAD_LOCAL bool calibrating;
@@ -25,12 +25,12 @@ static THREAD_LOCAL bool calibrating;
 /* A child of vfork() has its parent's memory, so it must leave no mark on the thread's calls. */
 static bool is_countable(ucontext_t *context)
 {
-	static _Atomic unsigned strange_traps;
+	static _Atomic unsigned unknown_traps;
 
 	thread_prepare(&context->uc_stack);
 	if (RAW(SYS_gettid) == this_thread.id)
 		return true;
-	if (!thread_in_known_process() && ++strange_traps > MAX_STRANGE_TRAPS)
+	if (!thread_in_known_process() && ++unknown_traps > MAX_UNKNOWN_TRAPS)
 		traps_stop("it runs on in a child that fork() did not make");
 	return false;
 }
@@ -39,14 +39,14 @@ static void serve(const struct trap *trap, ucontext_t *context)
 {
 	const greg_t *registers = context->uc_mcontext.gregs;
 	uintptr_t sp = (uintptr_t)registers[REG_RSP];
-	enum landing_kind kind = trap->landing ? trap->landing->kind : LANDING_RETURN;
+	enum breakpoint_kind kind = trap->breakpoint ? trap->breakpoint->kind : BREAKPOINT_RETURN;
 
-	if (kind == LANDING_LOADER)
+	if (kind == BREAKPOINT_LOADER)
 		traps_update();
-	if (kind == LANDING_DLOPEN && registers[REG_RSI] & RTLD_DEEPBIND)
+	if (kind == BREAKPOINT_DLOPEN && registers[REG_RSI] & RTLD_DEEPBIND)
 		traps_stop("it opens a library with RTLD_DEEPBIND, which hides its use of signals");
-	if ((trap->roles || kind == LANDING_RETURN) && !traps_stopped() && is_countable(context) &&
-	    recorder_claim()) {
+	if ((trap->roles || kind == BREAKPOINT_RETURN) && !traps_follow_others() &&
+	    is_countable(context) && recorder_claim()) {
 		calls_trap(trap, sp, calls_place(sp, &context->uc_stack));
 		recorder_release();
 	}
@@ -129,18 +129,18 @@ static bool follow_loader(void)
 {
 	const struct r_debug *loader = dlsym(RTLD_DEFAULT, "_r_debug");
 
-	return loader && landing_await(loader->r_brk, LANDING_LOADER) &&
-	       (!LIBC(dlopen) || landing_await((uintptr_t)LIBC(dlopen), LANDING_DLOPEN));
+	return loader && breakpoint_await(loader->r_brk, BREAKPOINT_LOADER) &&
+	       (!LIBC(dlopen) || breakpoint_await((uintptr_t)LIBC(dlopen), BREAKPOINT_DLOPEN));
 }
 
 static void start(void)
 {
-	const char *obstacle = find_obstacle();
+	const char *obstacle = objects_update();
 	struct reply reply;
 
 	if (!obstacle)
-		obstacle = objects_update();
-	if (obstacle || traps_stopped()) {
+		obstacle = find_obstacle();
+	if (obstacle || traps_follow_others()) {
 		traps_stop(obstacle);
 		return;
 	}
@@ -160,12 +160,12 @@ static __attribute__((constructor)) void functions_start(void)
 
 	libc_find_all();
 	if (ask_start() && recorder_active()) {
-		struct interlude interlude;
+		struct critical critical;
 
 		signals_adopt_mask();
-		interlude = interlude_begin();
+		critical = critical_begin();
 		start();
-		interlude_end(interlude);
+		critical_end(critical);
 	} else {
 		traps_stop(NULL);
 	}
@@ -175,11 +175,12 @@ static __attribute__((constructor)) void functions_start(void)
 /* exit() is an orderly end of the calls that led to it. */
 static __attribute__((destructor)) void functions_end(void)
 {
-	struct interlude interlude = interlude_begin();
+	struct critical critical = critical_begin();
 
+	traps_follow_others();
 	if (RAW(SYS_gettid) == this_thread.id)
 		end_calls();
-	interlude_end(interlude);
+	critical_end(critical);
 }
 
 void *functions_run_thread(void *(*routine)(void *), void *arg)
@@ -188,10 +189,10 @@ void *functions_run_thread(void *(*routine)(void *), void *arg)
 
 	signals_adopt_mask();
 	if (!traps_stopped()) {
-		struct interlude interlude = interlude_begin();
+		struct critical critical = critical_begin();
 
 		thread_prepare(NULL);
-		interlude_end(interlude);
+		critical_end(critical);
 	}
 	result = routine(arg);
 	return result;

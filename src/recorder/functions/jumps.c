@@ -27,18 +27,18 @@ static uintptr_t saved_sp(const jmp_buf buffer)
 
 static void end_skipped_calls(const jmp_buf buffer)
 {
-	struct interlude interlude;
+	struct critical critical;
 	stack_t signal_stack = { 0 };
 
 	if (!this_thread.depth || this_thread.busy || traps_stopped())
 		return;
-	interlude = interlude_begin();
+	critical = critical_begin();
 	if (RAW(SYS_gettid) == this_thread.id && recorder_claim()) {
 		RAW(SYS_sigaltstack, NULL, &signal_stack);
 		calls_unwind(calls_place(saved_sp(buffer), &signal_stack));
 		recorder_release();
 	}
-	interlude_end(interlude);
+	critical_end(critical);
 }
 
 /* In glibc these three are one function. */

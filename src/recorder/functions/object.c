@@ -43,23 +43,23 @@ struct object *object_of(uintptr_t address)
 
 static size_t stubs_size(const struct plan *plan)
 {
-	return roundup((plan->nr_sites + LANDING_SLOTS) * sizeof(struct stub), PAGE_SIZE);
+	return roundup((plan->nr_sites + BREAKPOINT_SLOTS) * sizeof(struct stub), PAGE_SIZE);
 }
 
-bool object_has_step(const struct object *object, uint32_t offset, const struct step *step)
+bool object_has_insn(const struct object *object, uint32_t offset, const struct insn *insn)
 {
 	const uint8_t *original = object->text + offset;
 
-	return step->length && *original == step->first &&
-	       step_checksum(step, original) == step->checksum;
+	return insn->length && *original == insn->first &&
+	       insn_checksum(insn, original) == insn->checksum;
 }
 
-bool object_can_run_step(const struct object *object, uint32_t offset, const struct step *step)
+bool object_can_run_insn(const struct object *object, uint32_t offset, const struct insn *insn)
 {
 	int32_t relative;
 
-	memcpy(&relative, step->code + step->relative_at, sizeof(relative));
-	return !step->relative_at ||
+	memcpy(&relative, insn->code + insn->relative_at, sizeof(relative));
+	return !insn->relative_at ||
 	       labs((long)object->text + offset + relative - (long)object->stubs) <
 		       INT32_MAX - (long)stubs_size(object->plan);
 }
@@ -96,10 +96,11 @@ static const char *give_memory(struct object *object)
 {
 	const struct plan *plan = object->plan;
 	size_t functions_size = plan->nr_functions * sizeof(struct function);
-	char *memory = map_near(
-		object,
-		stubs_size(plan) + roundup(functions_size + LANDING_SLOTS * sizeof(struct landing),
-					   PAGE_SIZE));
+	char *memory =
+		map_near(object, stubs_size(plan) +
+					 roundup(functions_size + BREAKPOINT_SLOTS *
+									  sizeof(struct breakpoint),
+						 PAGE_SIZE));
 
 	if (!memory)
 		return "it has no free memory";
@@ -107,7 +108,7 @@ static const char *give_memory(struct object *object)
 		return "the system lets no memory be both written and run";
 	object->stubs = (struct stub *)memory;
 	object->functions = (struct function *)(memory + stubs_size(plan));
-	object->landings = (struct landing *)(memory + stubs_size(plan) + functions_size);
+	object->breakpoints = (struct breakpoint *)(memory + stubs_size(plan) + functions_size);
 	return NULL;
 }
 
@@ -141,8 +142,8 @@ static const char *add(const struct dl_phdr_info *info, uint32_t id, int plan_fd
 
 	if (nr_objects == MAX_OBJECTS)
 		return "it has loaded more than 4096 libraries";
-	plan = RAW(SYS_mmap, NULL, RAW(SYS_lseek, plan_fd, 0, SEEK_END), PROT_READ, MAP_SHARED,
-		   plan_fd);
+	plan = RAW(SYS_mmap, NULL, RAW(SYS_lseek, plan_fd, 0, SEEK_END), PROT_READ | PROT_WRITE,
+		   MAP_SHARED, plan_fd);
 	if (plan < 0)
 		return "it has no free memory or descriptor";
 	object->plan = as_pointer((uintptr_t)plan);
@@ -217,9 +218,9 @@ const char *objects_update(void)
 	for (struct object *o = objects; o < objects + nr_objects; o++) {
 		if (o->loaded && !o->listed) {
 			o->loaded = o->armed = false;
-			for (unsigned i = 0; i < LANDING_SLOTS && o->nr_landings; i++)
-				if (o->landings[i].armed)
-					o->landings[i].armed = false;
+			for (unsigned i = 0; i < BREAKPOINT_SLOTS && o->nr_breakpoints; i++)
+				if (o->breakpoints[i].armed)
+					o->breakpoints[i].armed = false;
 		}
 		o->listed = false;
 	}

@@ -11,32 +11,31 @@
 
 #include "recorder/functions/plan.h"
 
-#define LANDING_SLOTS 8192 /* in an object's hash table */
+#define BREAKPOINT_SLOTS 8192 /* in an object's hash table */
 
 struct function {
 	struct object *object;
-	_Atomic uint32_t name; /* the recorder's; 0 until it has run */
-	_Atomic bool let_go;
+	_Atomic bool has_run, let_go;
 	_Atomic uint64_t traps, ns, self_ns;
 };
 
-enum landing_kind {
-	LANDING_RETURN,
-	LANDING_LOADER, /* it is called when the list of objects changes */
-	LANDING_DLOPEN,
+enum breakpoint_kind {
+	BREAKPOINT_RETURN,
+	BREAKPOINT_LOADER, /* it is called when the list of objects changes */
+	BREAKPOINT_DLOPEN,
 };
 
 /* A trap that is not in the plan: most are where a function that may jump out will return to. */
-struct landing {
+struct breakpoint {
 	struct object *object;
 	_Atomic uint32_t offset; /* 0 in a free slot */
-	struct step step;
-	enum landing_kind kind;
+	struct insn insn;
+	enum breakpoint_kind kind;
 	_Atomic bool armed;
 	_Atomic unsigned waiting, idle; /* calls; and traps since one began to wait */
 	_Atomic unsigned evictions;	/* times that it was taken out although calls waited */
 	_Atomic bool named;		/* a function that a pattern named has waited here */
-	struct function *_Atomic payer;
+	struct function *_Atomic charged;
 };
 
 /* Runs a site's instruction, and goes on at the next. */
@@ -54,11 +53,11 @@ struct object {
 	size_t text_size;
 	const void *headers; /* tell it from the other loaded objects */
 	uint32_t id;	     /* the server's */
-	const struct plan *plan;
-	struct stub *stubs; /* for the sites, then the landings; executable, and near the text */
+	struct plan *plan;
+	struct stub *stubs; /* for the sites, then the breakpoints; executable, and near the text */
 	struct function *functions;
-	struct landing *landings;
-	unsigned nr_landings;
+	struct breakpoint *breakpoints;
+	unsigned nr_breakpoints;
 };
 
 /* The number of objects that have ever been loaded, and each of them. */
@@ -74,8 +73,8 @@ struct object *object_of(uintptr_t address);
  */
 const char *objects_update(void);
 
-/* Whether @step is the instruction at @offset; and whether its stub can reach its operand. */
-bool object_has_step(const struct object *object, uint32_t offset, const struct step *step);
-bool object_can_run_step(const struct object *object, uint32_t offset, const struct step *step);
+/* Whether @insn is the instruction at @offset; and whether its stub can reach its operand. */
+bool object_has_insn(const struct object *object, uint32_t offset, const struct insn *insn);
+bool object_can_run_insn(const struct object *object, uint32_t offset, const struct insn *insn);
 
 #endif

@@ -19,8 +19,8 @@
 #define INT3 0xcc
 
 /* An instruction, in a form that can run at another address. */
-struct step {
-	uint16_t checksum; /* of the original, by step_checksum() */
+struct insn {
+	uint16_t checksum; /* of the original, by insn_checksum() */
 	uint8_t first;	   /* the original's first byte, which the trap covers */
 	uint8_t length;	   /* the original's; 0 if it cannot be moved */
 	bool is_call;	   /* then code[] is a jump, to run after pushing the return address */
@@ -29,12 +29,12 @@ struct step {
 	uint8_t code[INSTRUCTION_MAX];
 };
 
-/* Takes the first byte from @step, so that a trap at @original makes no difference. */
-static inline uint16_t step_checksum(const struct step *step, const uint8_t *original)
+/* Takes the first byte from @insn, so that a trap at @original makes no difference. */
+static inline uint16_t insn_checksum(const struct insn *insn, const uint8_t *original)
 {
-	uint16_t sum = step->first;
+	uint16_t sum = insn->first;
 
-	for (unsigned i = 1; i < step->length; i++)
+	for (unsigned i = 1; i < insn->length; i++)
 		sum = (uint16_t)(sum * 251 + original[i]);
 	return sum;
 }
@@ -57,22 +57,37 @@ struct site {
 	uint32_t function; /* index */
 	uint32_t next;	   /* the function's next site, or PLAN_NONE */
 	uint8_t roles;
-	struct step step;
+	struct insn insn;
 };
 
 /* All of an object's symbols that have one plain name: overloads and clones. */
 struct plan_function {
 	uint32_t name; /* offset in the names */
 	uint32_t first_site;
-	bool named; /* by a pattern, so it stays whatever it costs */
+	_Atomic uint32_t number; /* of its name in the recorder's table, once it has run anywhere */
+	bool named;		 /* by a pattern, so it stays whatever it costs */
 };
 
-/* A file: this, then the sites in order of offset, the functions, and their names. */
+/* An instruction that one process has asked for, for the node's other processes. A slot is written
+ * once. */
+#define SHARED_INSNS 8191
+struct shared_insn {
+	_Atomic bool taken;
+	_Atomic uint32_t offset; /* in the text, and equal to the slot modulo SHARED_INSNS; or 0 */
+	struct insn insn;
+};
+
+/*
+ * A file: this, then the sites in order of offset, the functions, and their names. The processes
+ * that map it write its atomic members and its shared instructions.
+ */
 struct plan {
 	uint64_t text_address, text_size; /* of the executable segment, as linked */
 	uint64_t lowest_address;	  /* of any segment */
 	uint32_t nr_sites, nr_functions;
 	bool takes_return_traps; /* where its calls return to */
+	_Atomic bool abandoned;	 /* a process of this executable has stopped counting */
+	struct shared_insn shared_insns[SHARED_INSNS];
 };
 
 static inline const struct site *plan_sites(const struct plan *plan)
@@ -80,9 +95,9 @@ static inline const struct site *plan_sites(const struct plan *plan)
 	return (const struct site *)(plan + 1);
 }
 
-static inline const struct plan_function *plan_functions(const struct plan *plan)
+static inline struct plan_function *plan_functions(const struct plan *plan)
 {
-	return (const struct plan_function *)(plan_sites(plan) + plan->nr_sites);
+	return (struct plan_function *)(plan_sites(plan) + plan->nr_sites);
 }
 
 static inline const char *plan_names(const struct plan *plan)
@@ -94,8 +109,8 @@ enum request_kind {
 	/* From the library. */
 	REQUEST_PLAN,	     /* for the file that is passed */
 	REQUEST_OWN_PLAN,    /* the same for the library itself, whose functions get no traps */
-	REQUEST_STEP,	     /* the instruction at an offset */
-	REQUEST_RETURN_STEP, /* the same, if it follows a call */
+	REQUEST_INSN,	     /* the instruction at an offset */
+	REQUEST_RETURN_INSN, /* the same, if it follows a call */
 	REQUEST_STARTED,     /* a program, the object, has the plans that it starts with */
 	REQUEST_WARN,	     /* the text is for the user */
 
@@ -112,7 +127,7 @@ struct request {
 
 struct reply {
 	uint32_t object; /* the same for the same file; the plan is passed */
-	struct step step;
+	struct insn insn;
 	char text[PLAN_TEXT_MAX]; /* for REQUEST_PLAN: why no function of the process may be trapped
 				   */
 };

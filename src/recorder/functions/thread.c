@@ -21,7 +21,7 @@ static unsigned lock_depth;
 
 static void end_thread(void *mapping)
 {
-	struct interlude interlude = interlude_begin();
+	struct critical critical = critical_begin();
 	stack_t now = { 0 };
 
 	end_hook();
@@ -33,7 +33,7 @@ static void end_thread(void *mapping)
 	    !RAW(SYS_sigaltstack, &(stack_t){ .ss_flags = SS_DISABLE }))
 		RAW(SYS_munmap, mapping, MAPPING_SIZE);
 	this_thread.stack = (stack_t){ 0 };
-	interlude_end(interlude);
+	critical_end(critical);
 }
 
 static void adopt_child(void)
@@ -84,19 +84,19 @@ void thread_prepare(stack_t *saved)
 		RAW(SYS_sigaltstack, &this_thread.stack);
 }
 
-struct interlude interlude_begin(void)
+struct critical critical_begin(void)
 {
-	struct interlude interlude = { raw_mask(SIG_BLOCK, ~TRAP_BIT), this_thread.busy };
+	struct critical critical = { raw_mask(SIG_BLOCK, ~TRAP_BIT), this_thread.busy };
 
 	this_thread.busy = true;
 	atomic_signal_fence(memory_order_seq_cst);
-	return interlude;
+	return critical;
 }
 
-void interlude_end(struct interlude interlude)
+void critical_end(struct critical critical)
 {
-	this_thread.busy = interlude.was_busy;
-	raw_mask(SIG_SETMASK, interlude.mask);
+	this_thread.busy = critical.was_busy;
+	raw_mask(SIG_SETMASK, critical.mask);
 }
 
 void code_lock(void)

@@ -16,11 +16,11 @@
 /* A call that has not returned. */
 struct call {
 	struct function *function;
-	struct landing *landing; /* that it waits for, or NULL */
-	uintptr_t place;	 /* of its return address; see calls_place() */
+	struct breakpoint *breakpoint; /* that it waits for, or NULL */
+	uintptr_t place;	       /* of its return address; see calls_place() */
 	uintptr_t return_address;
 	uint64_t began, callees_ns, recursion_ns;
-	unsigned evictions; /* the landing's, when it began to wait */
+	unsigned evictions; /* the breakpoint's, when it began to wait */
 	bool has_frame;	    /* in the recorder */
 	bool jumps_out;
 };
@@ -50,13 +50,13 @@ bool thread_in_known_process(void);
 void thread_prepare(stack_t *saved);
 
 /* Between these the thread is busy, and takes no signal but a trap. They nest. */
-struct interlude {
+struct critical {
 	uint64_t mask;
 	bool was_busy;
 };
 
-struct interlude interlude_begin(void);
-void interlude_end(struct interlude interlude);
+struct critical critical_begin(void);
+void critical_end(struct critical critical);
 
 /* The lock on changes to the program's code. It nests. Only a busy thread may take it. */
 void code_lock(void);

@@ -39,13 +39,13 @@ static const struct site *find_site(const struct object *object, uint32_t offset
 }
 
 /* The slot that has @offset, or else the free one for it. */
-static struct landing *find_landing(const struct object *object, uint32_t offset)
+static struct breakpoint *find_breakpoint(const struct object *object, uint32_t offset)
 {
-	uint32_t slot = offset % (LANDING_SLOTS - 1), there;
+	uint32_t slot = offset % (BREAKPOINT_SLOTS - 1), there;
 
-	while ((there = object->landings[slot].offset) && there != offset)
-		slot = (slot + 1) % LANDING_SLOTS;
-	return &object->landings[slot];
+	while ((there = object->breakpoints[slot].offset) && there != offset)
+		slot = (slot + 1) % BREAKPOINT_SLOTS;
+	return &object->breakpoints[slot];
 }
 
 /* Through a volatile pointer, or the compiler might call a memcpy() that has a trap. */
@@ -64,27 +64,27 @@ static volatile uint8_t *put_use_of_next(struct stub *stub, volatile uint8_t *at
 }
 
 /* Threads may do this at once, and run the stub meanwhile: each byte only ever gets one value. */
-static void fill_stub(struct stub *stub, const struct step *step, uintptr_t address)
+static void fill_stub(struct stub *stub, const struct insn *insn, uintptr_t address)
 {
 	volatile uint8_t *at = stub->code;
-	uintptr_t next = address + step->length, end;
+	uintptr_t next = address + insn->length, end;
 
-	if (step->is_call)
+	if (insn->is_call)
 		at = put_use_of_next(stub, at, MODRM_PUSH);
-	end = (uintptr_t)at + step->code_length;
-	for (unsigned i = 0; i < step->code_length; i++) {
+	end = (uintptr_t)at + insn->code_length;
+	for (unsigned i = 0; i < insn->code_length; i++) {
 		uint32_t relative;
 
-		if (!i || i != step->relative_at) {
-			*at++ = step->code[i];
+		if (!i || i != insn->relative_at) {
+			*at++ = instruction->code[i];
 			continue;
 		}
-		__builtin_memcpy(&relative, step->code + i, sizeof(relative));
+		__builtin_memcpy(&relative, insn->code + i, sizeof(relative));
 		at = put_word(at, relative + (uint32_t)(next - end));
 		i += sizeof(relative) - 1;
 	}
 	put_use_of_next(stub, at, MODRM_JMP);
-	stub->length = step->length;
+	stub->length = insn->length;
 	stub->next = next;
 	stub->ready = true;
 }
@@ -93,7 +93,7 @@ bool trap_find(uintptr_t address, struct trap *trap)
 {
 	struct object *object = object_of(address);
 	const struct site *site;
-	struct landing *landing;
+	struct breakpoint *breakpoint;
 	struct stub *stub;
 	uint32_t offset;
 
@@ -101,19 +101,20 @@ bool trap_find(uintptr_t address, struct trap *trap)
 		return false;
 	offset = (uint32_t)(address - (uintptr_t)object->text);
 	site = find_site(object, offset);
-	landing = find_landing(object, offset);
-	trap->landing =
-		offset && landing->offset == offset && landing->step.length ? landing : NULL;
-	if (!site && !trap->landing)
+	breakpoint = find_breakpoint(object, offset);
+	trap->breakpoint = offset && breakpoint->offset == offset && breakpoint->insn.length
+				   ? breakpoint
+				   : NULL;
+	if (!site && !trap->breakpoint)
 		return false;
 	trap->function = site ? &object->functions[site->function] : NULL;
 	trap->roles = site && !trap->function->let_go ? site->roles : 0;
 	if (site && !trap->function->object)
 		trap->function->object = object;
 	stub = object->stubs + (site ? site - plan_sites(object->plan)
-				     : object->plan->nr_sites + (landing - object->landings));
+				     : object->plan->nr_sites + (breakpoint - object->breakpoints));
 	if (!stub->ready)
-		fill_stub(stub, site ? &site->step : &landing->step, address);
+		fill_stub(stub, site ? &site->insn : &breakpoint->insn, address);
 	trap->stub = (uintptr_t)stub->code;
 	return true;
 }
@@ -140,13 +141,13 @@ static bool set_writable(const uint8_t *start, size_t size, bool writable)
 		    PROT_READ | PROT_EXEC | (writable ? PROT_WRITE : 0));
 }
 
-/* The byte at @offset is a trap if it is @awaited as a landing, or is the site of a function. */
-static bool set_byte(struct object *object, uint32_t offset, const struct step *step, bool awaited)
+/* The byte at @offset is a trap if it is @awaited as a breakpoint, or is the site of a function. */
+static bool set_byte(struct object *object, uint32_t offset, const struct insn *insn, bool awaited)
 {
 	const struct site *site = find_site(object, offset);
 	bool trapped =
 		awaited || (site && object->armed && !object->functions[site->function].let_go);
-	uint8_t *byte = object->text + offset, value = trapped ? INT3 : step->first;
+	uint8_t *byte = object->text + offset, value = trapped ? INT3 : insn->first;
 
 	if (!object->loaded)
 		return false;
@@ -168,18 +169,17 @@ static bool set_sites(struct object *object, bool armed)
 		return false;
 	for (uint32_t i = 0; i < object->plan->nr_sites; i++)
 		if (!armed || !object->functions[sites[i].function].let_go)
-			object->text[sites[i].offset] = armed ? INT3 : sites[i].step.first;
+			object->text[sites[i].offset] = armed ? INT3 : sites[i].insn.first;
 	if (object->plan->nr_sites)
 		set_writable(object->text, object->text_size, false);
 	object->armed = armed;
 	return true;
 }
 
-static void drop_row(struct function *function)
+static void drop_row(const struct plan_function *function)
 {
-	function->let_go = true;
-	if (function->name)
-		recorder_let_go(function->name);
+	if (function->number)
+		recorder_let_go(function->number);
 }
 
 static const char *arm(struct object *object)
@@ -190,9 +190,9 @@ static const char *arm(struct object *object)
 		struct function *function = &object->functions[site->function];
 
 		/* Something else has patched it, such as a uprobe; or the file was replaced. */
-		if (!object_has_step(object, site->offset, &site->step))
+		if (!object_has_insn(object, site->offset, &site->insn))
 			return "its code in memory differs from its files";
-		if (!object_can_run_step(object, site->offset, &site->step)) {
+		if (!object_can_run_insn(object, site->offset, &site->insn)) {
 			function->object = object;
 			function_let_go(function, "there is no free memory near its code");
 		}
@@ -217,30 +217,40 @@ static void strip(struct object *object)
 {
 	if (object->armed)
 		set_sites(object, false);
-	for (uint32_t i = 0; i < object->plan->nr_functions; i++)
-		drop_row(&object->functions[i]);
-	for (unsigned i = 0; i < LANDING_SLOTS && object->nr_landings; i++)
-		if (object->landings[i].armed)
-			landing_disarm(&object->landings[i], true);
+	for (uint32_t i = 0; i < object->plan->nr_functions; i++) {
+		object->functions[i].let_go = true;
+		drop_row(&plan_functions(object->plan)[i]);
+	}
+	for (unsigned i = 0; i < BREAKPOINT_SLOTS && object->nr_breakpoints; i++)
+		if (object->breakpoints[i].armed)
+			breakpoint_disarm(&object->breakpoints[i], true);
 }
 
 void traps_stop(const char *why)
 {
-	struct interlude interlude = interlude_begin();
+	struct critical critical = critical_begin();
 	bool first;
 
 	code_lock();
 	first = !stopped;
-	for (unsigned i = 0; first && i < objects_count(); i++)
-		strip(object_at(i));
+	if (objects_count() && (!atomic_exchange(&object_at(0)->plan->abandoned, true) || first))
+		for (unsigned i = 0; i < objects_count(); i++)
+			strip(object_at(i));
 	stopped = true;
 	code_unlock();
 	if (first && why)
 		ask_to_warn(program_invocation_short_name, "'s functions are not counted: ", why);
-	interlude_end(interlude);
+	critical_end(critical);
 }
 
-const struct plan_function *function_plan(const struct function *function)
+bool traps_follow_others(void)
+{
+	if (!stopped && objects_count() && object_at(0)->plan->abandoned)
+		traps_stop(NULL);
+	return stopped;
+}
+
+struct plan_function *function_plan(const struct function *function)
 {
 	return plan_functions(function->object->plan) + (function - function->object->functions);
 }
@@ -257,86 +267,106 @@ void function_let_go(struct function *function, const char *why)
 
 	if (atomic_exchange(&function->let_go, true))
 		return;
-	drop_row(function);
+	drop_row(function_plan(function));
 	code_lock();
 	for (uint32_t i = function_plan(function)->first_site; i != PLAN_NONE; i = sites[i].next)
-		set_byte(object, sites[i].offset, &sites[i].step,
-			 find_landing(object, sites[i].offset)->armed);
+		set_byte(object, sites[i].offset, &sites[i].insn,
+			 find_breakpoint(object, sites[i].offset)->armed);
 	code_unlock();
 	if (why && function_plan(function)->named)
 		ask_to_warn(function_text(function), " is not counted: ", why);
 }
 
-/* A slot whose step has no length remembers that no trap can go there. */
-static struct landing *add_landing(struct object *object, uint32_t offset, enum landing_kind kind)
+static bool fetch_insn(struct object *object, uint32_t offset, enum breakpoint_kind kind,
+		       struct insn *insn)
 {
-	const struct site *site = find_site(object, offset);
-	struct landing *landing;
+	struct shared_insn *shared = &object->plan->shared_insns[offset % SHARED_INSNS];
 	struct reply reply;
 
-	if (!ask(kind == LANDING_RETURN ? REQUEST_RETURN_STEP : REQUEST_STEP, object->id, offset,
-		 NULL, &reply))
-		return NULL;
-	code_lock();
-	landing = find_landing(object, offset);
-	if (!landing->offset && object->nr_landings < LANDING_SLOTS / 4 * 3) {
-		if ((site || object_has_step(object, offset, &reply.step)) &&
-		    object_can_run_step(object, offset, &reply.step))
-			landing->step = reply.step;
-		landing->object = object;
-		landing->kind = kind;
-		landing->offset = offset;
-		object->nr_landings++;
+	if (offset && shared->offset == offset) {
+		*insn = shared->insn;
+		return true;
 	}
-	code_unlock();
-	return landing;
+	if (!ask(kind == BREAKPOINT_RETURN ? REQUEST_RETURN_INSN : REQUEST_INSN, object->id, offset,
+		 NULL, &reply))
+		return false;
+	*insn = reply.insn;
+	if (!atomic_exchange(&shared->taken, true)) {
+		shared->insn = *insn;
+		shared->offset = offset;
+	}
+	return true;
 }
 
-struct landing *landing_await(uintptr_t address, enum landing_kind kind)
+/* A slot whose instruction has no length remembers that no trap can go there. */
+static struct breakpoint *add_breakpoint(struct object *object, uint32_t offset,
+					 enum breakpoint_kind kind)
+{
+	struct breakpoint *breakpoint;
+	struct insn insn;
+
+	if (!fetch_insn(object, offset, kind, &insn))
+		return NULL;
+	code_lock();
+	breakpoint = find_breakpoint(object, offset);
+	if (!breakpoint->offset && object->nr_breakpoints < BREAKPOINT_SLOTS / 4 * 3) {
+		if ((find_site(object, offset) || object_has_insn(object, offset, &insn)) &&
+		    object_can_run_insn(object, offset, &insn))
+			breakpoint->insn = insn;
+		breakpoint->object = object;
+		breakpoint->kind = kind;
+		breakpoint->offset = offset;
+		object->nr_breakpoints++;
+	}
+	code_unlock();
+	return breakpoint;
+}
+
+struct breakpoint *breakpoint_await(uintptr_t address, enum breakpoint_kind kind)
 {
 	struct object *object = object_of(address);
-	struct landing *landing;
+	struct breakpoint *breakpoint;
 	uint32_t offset;
 	bool armed;
 
-	if (!object || (kind == LANDING_RETURN && !object->plan->takes_return_traps))
+	if (!object || (kind == BREAKPOINT_RETURN && !object->plan->takes_return_traps))
 		return NULL;
 	offset = (uint32_t)(address - (uintptr_t)object->text);
-	landing = find_landing(object, offset);
-	if (landing->offset != offset)
-		landing = add_landing(object, offset, kind);
-	if (!landing || landing->offset != offset || !landing->step.length)
+	breakpoint = find_breakpoint(object, offset);
+	if (breakpoint->offset != offset)
+		breakpoint = add_breakpoint(object, offset, kind);
+	if (!breakpoint || breakpoint->offset != offset || !breakpoint->insn.length)
 		return NULL;
-	landing->idle = 0;
-	landing->waiting++;
-	if (landing->armed)
-		return landing;
+	breakpoint->idle = 0;
+	breakpoint->waiting++;
+	if (breakpoint->armed)
+		return breakpoint;
 
 	/* Other threads rely on it as soon as they see that it is armed. */
 	code_lock();
-	armed = !stopped && set_byte(object, offset, &landing->step, true);
-	landing->armed = armed;
+	armed = !stopped && set_byte(object, offset, &breakpoint->insn, true);
+	breakpoint->armed = armed;
 	code_unlock();
 	if (!armed)
-		landing->waiting--;
-	return armed ? landing : NULL;
+		breakpoint->waiting--;
+	return armed ? breakpoint : NULL;
 }
 
-void landing_release(struct landing *landing)
+void breakpoint_release(struct breakpoint *breakpoint)
 {
-	landing->waiting--;
+	breakpoint->waiting--;
 }
 
 /* Either this sees a new waiter, or the waiter sees that it is not armed and takes the lock. */
-void landing_disarm(struct landing *landing, bool regardless)
+void breakpoint_disarm(struct breakpoint *breakpoint, bool regardless)
 {
 	code_lock();
-	if (atomic_exchange(&landing->armed, false)) {
-		if (landing->waiting && !regardless) {
-			landing->armed = true;
+	if (atomic_exchange(&breakpoint->armed, false)) {
+		if (breakpoint->waiting && !regardless) {
+			breakpoint->armed = true;
 		} else {
-			landing->evictions += regardless;
-			set_byte(landing->object, landing->offset, &landing->step, false);
+			breakpoint->evictions += regardless;
+			set_byte(breakpoint->object, breakpoint->offset, &breakpoint->insn, false);
 		}
 	}
 	code_unlock();

@@ -15,7 +15,7 @@ struct trap {
 	uintptr_t stub; /* where to go on */
 	unsigned roles; /* of its site; 0 if it has none, or its function was let go */
 	struct function *function;
-	struct landing *landing; /* or NULL */
+	struct breakpoint *breakpoint; /* or NULL */
 };
 
 /* Returns false if the trap at @address is not ours. Calls nothing that may have a trap. */
@@ -27,21 +27,27 @@ uintptr_t trap_origin(uintptr_t address);
 /* Arms the objects that have been loaded since the last call; or stops. */
 void traps_update(void);
 
-/* Takes all traps out for good, lets every function go, and tells the user @why. */
+/*
+ * Takes all traps out for good, lets every function go, and tells the user @why. Its rows would
+ * lack this process's calls, so the node's other processes of the same executable stop too.
+ */
 void traps_stop(const char *why);
 bool traps_stopped(void);
 
-const struct plan_function *function_plan(const struct function *function);
+/* Stops if another has, and returns traps_stopped(). */
+bool traps_follow_others(void);
+
+struct plan_function *function_plan(const struct function *function);
 const char *function_text(const struct function *function);
 
 /* Takes out its traps, and its row. If a pattern named it, tells the user @why unless NULL. */
 void function_let_go(struct function *function, const char *why);
 
-/* Arms a trap at @address until landing_release(). Returns NULL if none can go there. */
-struct landing *landing_await(uintptr_t address, enum landing_kind kind);
-void landing_release(struct landing *landing);
+/* Arms a trap at @address until breakpoint_release(). Returns NULL if none can go there. */
+struct breakpoint *breakpoint_await(uintptr_t address, enum breakpoint_kind kind);
+void breakpoint_release(struct breakpoint *breakpoint);
 
 /* Takes out the trap, unless a call waits for it and @regardless is false. */
-void landing_disarm(struct landing *landing, bool regardless);
+void breakpoint_disarm(struct breakpoint *breakpoint, bool regardless);
 
 #endif
