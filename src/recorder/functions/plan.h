@@ -68,8 +68,7 @@ struct plan_function {
 	bool named;		 /* by a pattern, so it stays whatever it costs */
 };
 
-/* An instruction that one process has asked for, for the node's other processes. A slot is written
- * once. */
+/* What one process has had decoded, for the others. A slot is written once. */
 #define SHARED_INSNS 8191
 struct shared_insn {
 	_Atomic bool taken;

@@ -76,7 +76,7 @@ static void fill_stub(struct stub *stub, const struct insn *insn, uintptr_t addr
 		uint32_t relative;
 
 		if (!i || i != insn->relative_at) {
-			*at++ = instruction->code[i];
+			*at++ = insn->code[i];
 			continue;
 		}
 		__builtin_memcpy(&relative, insn->code + i, sizeof(relative));
