@@ -10,7 +10,7 @@
 #define DRAM "DRAM_BYTES:socket=0"
 #define LINK "LINK_OUT_BYTES:socket=0"
 #define SLICES 10000
-#define SEEDS 40
+#define SEEDS 100
 #define BURSTS 400
 
 /* The target is for 1 ms regions; 0 for none. */
@@ -18,9 +18,10 @@ static const struct load {
 	const struct traffic_spread *spread;
 	double target;
 } loads[] = {
-	{ &traffic_2_percent, 3 },  { &traffic_20_percent, 3 },	 { &traffic_scattered, 3 },
-	{ &traffic_first_node, 3 }, { &traffic_one_group, 5 },	 { &traffic_reads, 0 },
-	{ &traffic_jittery, 0 },    { &traffic_one_counter, 0 },
+	{ &traffic_2_percent, 3 },   { &traffic_20_percent, 3 }, { &traffic_scattered, 3 },
+	{ &traffic_first_node, 3 },  { &traffic_one_group, 5 },	 { &traffic_reads, 0 },
+	{ &traffic_jittery, 0 },     { &traffic_moving, 0 },	 { &traffic_node_reads, 0 },
+	{ &traffic_one_counter, 0 },
 };
 
 /* Regions from 2 s into a run on; but for the first. */
@@ -117,60 +118,58 @@ static const struct bursts {
 	const char *name, *machine, *event, *beside;
 	enum fake_kind kind;
 	uint64_t config;
+	int bytes;  /* in each event */
 	int others; /* each with one counter */
 	uint64_t busy_us, idle_us, more_idle_us;
 } cases[] = {
 	{ "a link beside DRAM_BYTES, 3 ms after 100 to 164", "rome", LINK, DRAM, FAKE_DF,
-	  0x7000002c7, 0, 3000, 100000, 62000 },
-	{ "the same, 3 ms after 10 to 30", "rome", LINK, DRAM, FAKE_DF, 0x7000002c7, 0, 3000, 10000,
-	  20000 },
-	{ "the same, 0.5 ms after 1 to 9", "rome", LINK, DRAM, FAKE_DF, 0x7000002c7, 0, 500, 1000,
-	  8000 },
+	  0x7000002c7, 32, 0, 3000, 100000, 62000 },
+	{ "the same, 3 ms after 10 to 30", "rome", LINK, DRAM, FAKE_DF, 0x7000002c7, 32, 0, 3000,
+	  10000, 20000 },
+	{ "the same, 0.5 ms after 1 to 9", "rome", LINK, DRAM, FAKE_DF, 0x7000002c7, 32, 0, 500,
+	  1000, 8000 },
 	{ "12 users of a controller, 20 ms after 100 to 164", "genoa-4-channels", DRAM ":channel=0",
-	  NULL, FAKE_UMC, 0xa, 11, 20000, 100000, 62000 },
+	  NULL, FAKE_UMC, 0xa, 64, 11, 20000, 100000, 62000 },
 	{ "the same, 20 ms after 10 to 60", "genoa-4-channels", DRAM ":channel=0", NULL, FAKE_UMC,
-	  0xa, 11, 20000, 10000, 50000 },
-	{ "one DRAM channel of eight, 3 ms after 10 to 30", "rome", DRAM, NULL, FAKE_DF, 0x3807, 0,
-	  3000, 10000, 20000 },
+	  0xa, 64, 11, 20000, 10000, 50000 },
+	{ "one DRAM channel of eight, 3 ms after 10 to 30", "rome", DRAM, NULL, FAKE_DF, 0x3807, 64,
+	  0, 3000, 10000, 20000 },
 };
 
-/* The last value of a run, which with @read is also read around each burst. */
-static double total_of(struct counted *counted, const struct bursts *c, uint64_t seed, bool read)
+/* The last value of a run that is read around each burst, over the truth. */
+static double total_of(struct counted *counted, const struct bursts *c, uint64_t seed)
 {
 	counted_start(counted, c->event, c->beside);
 	for (int i = 0; i < BURSTS; i++) {
 		fake_advance((c->idle_us + draw(&seed, c->more_idle_us)) * FAKE_US);
-		if (read)
-			counted_read(counted);
+		counted_read(counted);
 		fake_flow(c->kind, 0, c->config, 0.1);
 		fake_advance(c->busy_us * FAKE_US);
 		fake_flow(c->kind, 0, c->config, 0);
-		if (read)
-			counted_read(counted);
+		counted_read(counted);
 	}
-	return (double)counted_read(counted).count;
+	return (double)counted_read(counted).count /
+	       (BURSTS * 0.1 * c->bytes * (double)(c->busy_us * FAKE_US));
 }
 
 static void measure_bias(void)
 {
 	double worst = 0;
 
-	printf("\nThe total of %d bursts when read around each, against one read at the end, over %d "
+	printf("\nThe total of %d bursts when read around each, against the truth, over %d "
 	       "seeds\n\n",
 	       BURSTS, SEEDS);
 	for (const struct bursts *c = cases; c < cases + LENGTH(cases); c++) {
-		double read = 0, unread = 0, bias;
+		double sum = 0, bias;
 		struct counted counted;
 
 		counted_boot(&counted, c->machine);
 		for (int i = 0; i < c->others; i++)
 			fake_compete(c->kind, 0, 1);
-		for (uint64_t seed = 0; seed < SEEDS; seed++) {
-			read += total_of(&counted, c, seed, true);
-			unread += total_of(&counted, c, seed, false);
-		}
+		for (uint64_t seed = 0; seed < SEEDS; seed++)
+			sum += total_of(&counted, c, seed << 32);
 		counted_end(&counted);
-		bias = 100 * (read / unread - 1);
+		bias = 100 * (sum / SEEDS - 1);
 		printf("| %s | %+.2f%% |\n", c->name, bias);
 		worst = fabs(bias) > worst ? fabs(bias) : worst;
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Time and memory, with real system calls. Every ratio is of two figures taken turn and turn about.
+ * Time and memory, with real system calls. Every ratio is of two figures taken alternately.
  */
 #include <linux/perf_event.h>
 #include <malloc.h>
@@ -163,7 +163,7 @@ static void begin(int controllers, int second_cpu)
 	must(PAPI_thread_init(thread_id));
 }
 
-static void measure_reads(const char *title, int second_cpu, bool lent)
+static void measure_reads(const char *title, int second_cpu, bool served)
 {
 	static void (*const operation[])(void) = { papi_read, papi_read_reset, baseline_read,
 						   baseline_read_reset };
@@ -171,10 +171,10 @@ static void measure_reads(const char *title, int second_cpu, bool lent)
 	pid_t server;
 
 	begin(CONTROLLERS, second_cpu);
-	server = lent ? host_start_for_papi() : 0;
+	server = served ? host_start_for_papi() : 0;
 	set = start_dram();
-	if (lent && host_open_files(server) < 2 * (size_t)CONTROLLERS)
-		errx(1, "the service lent nothing");
+	if (served && host_open_files(server) < 2 * (size_t)CONTROLLERS)
+		errx(1, "the service passed no counter");
 	open_floor(CONTROLLERS, 2, second_cpu);
 	for (int i = 0; i < 2 * CONTROLLERS; i++)
 		single[i] = open_clock(i < CONTROLLERS ? 0 : second_cpu, -1, false);
@@ -192,7 +192,7 @@ static void measure_reads(const char *title, int second_cpu, bool lent)
 	for (int i = 0; i < 2 * CONTROLLERS; i++)
 		close(single[i]);
 	finish();
-	if (lent)
+	if (served)
 		host_stop(server);
 }
 

@@ -123,7 +123,7 @@ static size_t groups_with(const struct doctor *d, enum zen_kind kind, unsigned c
 
 	narrowed.pmu[kind].counters = counters;
 	demand_of(demand, &narrowed, name, ZEN_COUNT(name));
-	return demand[kind].turns;
+	return demand[kind].instance_groups;
 }
 
 static void append_share(char text[ZEN_ERROR_MAX], size_t groups)

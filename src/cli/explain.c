@@ -126,7 +126,7 @@ static void print_qualifiers(const struct explanation *e)
 static void print_counters(const struct explanation *e)
 {
 	size_t instances = e->nr_counters / e->per_instance;
-	size_t groups = e->demand[e->request.formula.kind].turns;
+	size_t groups = e->demand[e->request.formula.kind].instance_groups;
 	char multiplexed[80] = "";
 
 	if (groups > 1)

@@ -15,6 +15,12 @@
 #define VARIABILITY_STEP 0.125F
 #define SWING 1.5 /* a bound on the rate in one time slice, as a fraction of the mean */
 
+/*
+ * The kernel counts a change of groups as running time, in which nothing is counted. The emulated
+ * Linux 6.12 loses up to 8 us in each; we have no figure from silicon.
+ */
+#define SWITCH_NS 20000.0
+
 #define FAULTS (ZEN_STARVED | ZEN_FROZEN | ZEN_CLOSED | ZEN_SATURATED | ZEN_BACKWARDS)
 
 /* What the parts' counts say of the whole channel set. */
@@ -105,24 +111,30 @@ static void scale_each(struct measure *m, const struct zen_weights *weights,
 }
 
 /*
- * Measures an interval of a set with several parts. Its estimate can be wrong by the error of the
- * weights, and by as much as its channels stray from them, which averages out in a long interval.
+ * Measures an interval of a set with several parts, and bounds it. The estimate can be wrong by the
+ * error of the weights, and by as much as the channels stray from them, which averages out in a
+ * long interval. With no weights to go by, a quiet part says nothing of the others.
  */
-static struct measure measure_parts(struct zen_weights *weights, const struct zen_counts *counts,
-				    double slice_ns, bool is_short, double *error)
+static struct measure measure_parts(struct zen_channel_set *set, const struct zen_counts *counts,
+				    double slice_ns, bool is_short, struct zen_estimate *e)
 {
-	double misfit = zen_weights_misfit(weights, counts);
+	struct zen_weights *weights = set->weights;
+	double misfit = zen_weights_misfit(weights, counts), wrong = weights->error, error;
+	double swing = SWING / zen_root(MAX(counts->enabled / slice_ns, 1));
 	bool as_even = misfit > ZEN_MOST_MISFIT;
 	struct measure m = measure(weights, counts, as_even);
-	double wrong = as_even ? 1 : weights->error;
-	double weighted = m.missed, slices = MAX(counts->enabled / slice_ns, 1);
+	double weighted = m.missed;
 
 	if (is_short && m.missed > 0)
 		zen_weights_note_use(weights, as_even);
 	scale_each(&m, weights, counts, slice_ns);
-	*error = wrong * (m.leverage + 2 * wrong * weighted) + __builtin_fabs(m.missed - weighted) +
-		 m.missed * MIN(2 * misfit, SWING / zen_root(slices));
-	*error = MIN(*error, 3 * m.missed);
+	if (as_even)
+		error = 2 * swing * weighted;
+	else
+		error = wrong * m.leverage + 2 * MIN(wrong * wrong + misfit, swing) * weighted;
+	e->less = e->more = MIN(error + __builtin_fabs(m.missed - weighted), 3 * m.missed);
+	if (is_short && (as_even || !zen_weights_are_known(weights)))
+		e->more = MAX(e->more, MIN(swing, 1) * (set->rates.peak - m.rate) * m.absent);
 	return m;
 }
 
@@ -268,6 +280,15 @@ static void bound_gaps(struct zen_estimate *e, const struct zen_channel_set *set
 	e->more += swing * gaps * MAX(peak - m->rate, m->rate);
 }
 
+/* The most time that changes of group can have hidden in an interval. */
+static double switching_ns(const struct zen_counts *counts, size_t nr_parts, double slice_ns)
+{
+	for (const struct zen_counts *c = counts; c < counts + nr_parts; c++)
+		if (c->running > 0 && c->running < c->enabled)
+			return MIN(SWITCH_NS * MAX(c->enabled / slice_ns, 1), c->enabled);
+	return 0;
+}
+
 struct zen_estimate zen_channel_set_estimate(struct zen_channel_set *set,
 					     const struct zen_counts *counts,
 					     const struct zen_context *context)
@@ -283,8 +304,7 @@ struct zen_estimate zen_channel_set_estimate(struct zen_channel_set *set,
 
 	if (set->weights) {
 		e.causes = zen_weights_learn(set->weights, counts, slice_ns, brief);
-		m = measure_parts(set->weights, counts, slice_ns, is_short, &e.more);
-		e.less = e.more;
+		m = measure_parts(set, counts, slice_ns, is_short, &e);
 	} else {
 		m = measure(NULL, counts, false);
 	}
@@ -300,6 +320,7 @@ struct zen_estimate zen_channel_set_estimate(struct zen_channel_set *set,
 		rates->gap = 0;
 	}
 	bound_gaps(&e, set, &m, counts->enabled, slice_ns);
+	e.more += m.rate * switching_ns(counts, set->nr_parts, slice_ns);
 
 	rates->short_age += (float)counts->enabled;
 	if (rates->short_age > 2 * ZEN_WINDOW_SLICES * slice_ns)

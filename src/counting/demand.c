@@ -20,7 +20,7 @@ static void add_up(struct zen_demand demand[ZEN_KINDS], const struct zen_schedul
 		d->instances += !group->place;
 		if (d->instance_counters < on_instance) {
 			d->instance_counters = on_instance;
-			d->turns = group->instance_groups;
+			d->instance_groups = group->instance_groups;
 		}
 	}
 }

@@ -11,7 +11,7 @@ struct zen_demand {
 	size_t groups;	 /* in all; each takes a system call in every read */
 	size_t instances;
 	size_t instance_counters; /* on the instance that needs the most */
-	size_t turns; /* the groups on that instance; each is measured 1 / turns of the time */
+	size_t instance_groups; /* on that instance; each is measured for an equal share of time */
 };
 
 /*

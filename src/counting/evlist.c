@@ -179,16 +179,6 @@ static struct zen_room *find_rooms(const struct zen_evlist *evlist,
 	return NULL;
 }
 
-static enum zen_status enable(struct zen_evlist *evlist, struct zen_error *err)
-{
-	enum zen_status status;
-
-	zen_process_lock();
-	status = zen_groups_enable(evlist->snapshot.groups, evlist->snapshot.nr_groups, err);
-	zen_process_unlock();
-	return status;
-}
-
 enum zen_status zen_evlist_start(struct zen_evlist *evlist, const struct zen_machine *machine,
 				 struct zen_room **rooms, size_t *nr_rooms, struct zen_error *err)
 {
@@ -201,7 +191,9 @@ enum zen_status zen_evlist_start(struct zen_evlist *evlist, const struct zen_mac
 	*nr_rooms = 0;
 	if (!snapshot->nr_groups)
 		return ZEN_OK;
-	status = enable(evlist, err);
+	zen_process_lock();
+	status = zen_groups_enable(snapshot->groups, snapshot->nr_groups, err);
+	zen_process_unlock();
 	if (status)
 		return status;
 
@@ -235,14 +227,40 @@ void zen_evlist_stop(struct zen_evlist *evlist)
 	zen_process_unlock();
 }
 
+static bool holds(const struct zen_evlist *evlist, const struct zen_group *group)
+{
+	for (size_t i = 0; i < evlist->snapshot.nr_groups; i++)
+		if (evlist->snapshot.groups[i] == group)
+			return true;
+	return false;
+}
+
+/*
+ * When a running group is disabled, the kernel leaves its counters idle until the next rotation
+ * (seen on Linux 6.12). So the old groups go first, and a new one then starts at once.
+ */
 enum zen_status zen_evlist_take_over(struct zen_evlist *evlist, struct zen_evlist *old,
 				     struct zen_error *err)
 {
-	enum zen_status status = enable(evlist, err);
+	struct zen_group **first = old->snapshot.groups, **end = first + old->snapshot.nr_groups;
+	enum zen_status status;
 
+	zen_process_lock();
+	for (struct zen_group **group = first; group < end; group++)
+		if (!holds(evlist, *group))
+			zen_groups_disable(group, 1);
+	status = zen_groups_enable(evlist->snapshot.groups, evlist->snapshot.nr_groups, err);
+	for (struct zen_group **group = first; group < end; group++) {
+		struct zen_error ignored;
+
+		if (!status && holds(evlist, *group))
+			zen_groups_disable(group, 1);
+		else if (status && !holds(evlist, *group) && zen_groups_enable(group, 1, &ignored))
+			(*group)->enabled_by++; /* @old still stops it; reads find it frozen */
+	}
+	zen_process_unlock();
 	if (status)
 		return status;
-	zen_evlist_stop(old);
 	zen_snapshot_take(&evlist->snapshot);
 	zen_readers_continue(&evlist->readers, &evlist->snapshot, &old->readers, &old->snapshot);
 	return ZEN_OK;

@@ -14,10 +14,11 @@
 
 #define MEMORY_SLICES 8192.0
 #define RECENT_SLICES 64.0
-#define FEWEST 16    /* samples, or time slices, that tell anything */
-#define SURE 3.5     /* standard errors, for a difference to be believed */
-#define COVER 3.0    /* standard errors in a bound */
-#define MATTERS 0.05 /* of an even weight */
+#define STRAY_SLICES 2.0 /* of usual traffic, that does not fit, before the weights are dropped */
+#define FEWEST 16	 /* samples, or time slices, that tell anything */
+#define SURE 3.5	 /* standard errors, for a difference to be believed */
+#define COVER 3.0	 /* standard errors in a bound */
+#define MATTERS 0.05	 /* of an even weight */
 
 #define for_each_part(p, w) \
 	for (__typeof__(&(w)->parts[0]) p = (w)->parts; (p) < (w)->parts + (w)->nr_parts; (p)++)
@@ -144,7 +145,7 @@ struct zen_weights *zen_weights_new(size_t nr_parts, const unsigned *sizes,
 }
 
 /* One long sample can be the luck of a single burst, unless it is very long. */
-static bool are_known(const struct zen_weights *w)
+bool zen_weights_are_known(const struct zen_weights *w)
 {
 	return w->samples >= FEWEST || w->slices >= ZEN_WINDOW_SLICES;
 }
@@ -158,11 +159,16 @@ static double rate_of(const struct zen_weight *part)
 	return count / part->running;
 }
 
-/* Whether the recent samples are unlike all of them, as when the work goes to another NUMA node. */
+/*
+ * Whether the traffic has moved, as to another NUMA node. Intervals that do not fit show that at
+ * once. Between parts, only the recent samples can, by being unlike all of them.
+ */
 static bool has_moved(const struct zen_weights *w)
 {
 	double mass = total_mass(w), recent = 0, apart = 0;
 
+	if (w->stray > STRAY_SLICES * mass / MIN(w->slices, MEMORY_SLICES))
+		return true;
 	for_each_slot(s, w)
 		recent += s->recent * s->portion;
 	for_each_slot(s, w)
@@ -188,7 +194,7 @@ static void vote(struct zen_weights *w, double total)
 
 static void forget(struct zen_weights *w)
 {
-	w->samples = w->slices = w->scatter = 0;
+	w->samples = w->slices = w->scatter = w->stray = 0;
 	w->votes = 0;
 	for_each_slot(s, w)
 		s->mass = 0;
@@ -217,17 +223,29 @@ static void add_sample(struct zen_weights *w, double total, double slices)
 	w->slices += slices;
 }
 
-/* Chooses weights between the expected and the measured. */
+/*
+ * Chooses weights between the expected and the measured. A part that is quiet throughout looks as
+ * if all its channels were busy. Even weights then fit better, and they bias no sum.
+ */
 static void weigh(struct zen_weights *w)
 {
-	double mass = total_mass(w), noise = w->scatter / (mass * mass), doubt = expect(w);
-	double apart = 0, belief = doubt / (doubt + noise);
+	double mass = total_mass(w), noise = w->scatter / (mass * mass), prior = expect(w);
+	double parts = (double)w->nr_parts, apart = 0, from_even = 0,
+	       belief = prior / (prior + noise);
 
-	for_each_part(p, w)
+	for_each_part(p, w) {
 		apart += distance(p, p->measured, p->expected);
-	if (apart > SURE * SURE * noise)
+		from_even += distance(p, p->measured, p->even);
+	}
+	if (apart > from_even + noise) {
+		apart = from_even;
+		for_each_part(p, w)
+			p->expected = p->even;
+	}
+	/* Near enough the same tail of chi-squared, whatever the degrees of freedom. */
+	if (apart * (parts - 1) > SURE * (SURE + parts - 2) * noise)
 		belief = 1;
-	if (!are_known(w) || w->votes < -1)
+	if (!zen_weights_are_known(w) || w->votes < -1)
 		belief = 0;
 	for_each_part(p, w)
 		p->weight = MIN(p->expected + belief * (p->measured - p->expected), 1);
@@ -307,7 +325,8 @@ static unsigned judge(struct zen_weights *w)
 unsigned zen_weights_learn(struct zen_weights *w, const struct zen_counts *counts, double slice_ns,
 			   bool is_short)
 {
-	bool whole = true;
+	bool whole = true, fits = zen_weights_misfit(w, counts) <= ZEN_MOST_MISFIT;
+	double count = 0;
 
 	for_each_part(p, w) {
 		const struct zen_counts *c = &counts[p - w->parts];
@@ -315,12 +334,15 @@ unsigned zen_weights_learn(struct zen_weights *w, const struct zen_counts *count
 		double keep = c->running < ZEN_ROUGH_NS;
 
 		p->running = p->running * keep + c->running;
+		count += c->count;
 		whole &= p->running >= ZEN_ROUGH_NS;
 		for_each_slot(s, p) {
 			w->seen |= (uint32_t)(*value > 0) << s->channel;
 			s->count = s->count * keep + *value++;
 		}
 	}
+	if (count > 0)
+		w->stray = fits ? 0 : w->stray + count * (double)w->nr_parts / slice_ns;
 	if (w->seen)
 		w->watched += counts->enabled / slice_ns;
 	if (!whole)
@@ -330,7 +352,7 @@ unsigned zen_weights_learn(struct zen_weights *w, const struct zen_counts *count
 		p->running = 0;
 	for_each_slot(s, w)
 		s->count = 0;
-	return are_known(w) && zen_weights_misfit(w, counts) <= ZEN_MOST_MISFIT ? judge(w) : 0;
+	return zen_weights_are_known(w) && fits ? judge(w) : 0;
 }
 
 double zen_weights_misfit(const struct zen_weights *w, const struct zen_counts *counts)
@@ -368,7 +390,7 @@ bool zen_weights_are_lopsided(const struct zen_weights *w)
 
 uint32_t zen_weights_idle(const struct zen_weights *w)
 {
-	if (w->watched < ZEN_WINDOW_SLICES || !are_known(w))
+	if (w->watched < ZEN_WINDOW_SLICES || !zen_weights_are_known(w))
 		return w->idle;
 	return ~w->seen & (UINT32_MAX >> (ZEN_MAX_CHANNELS - w->nr_channels));
 }

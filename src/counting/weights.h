@@ -51,6 +51,7 @@ struct zen_weights {
 	/* Since the traffic last moved. */
 	double samples, slices;
 	double scatter; /* the samples' squared errors, each times its mass squared */
+	double stray;	/* the mass of the latest intervals, if none of them fitted */
 	int votes;	/* of short samples: for the measured weights, less for the expected */
 
 	double error; /* a bound on the weights' error, as a fraction of even weights */
@@ -81,6 +82,9 @@ double zen_weights_misfit(const struct zen_weights *weights, const struct zen_co
 
 /* Notes that a short interval was estimated with the weights, or with even ones. */
 void zen_weights_note_use(struct zen_weights *weights, bool as_even);
+
+/* Whether the samples are enough to tell anything between parts. */
+bool zen_weights_are_known(const struct zen_weights *weights);
 
 /* Whether some part has seen almost none of the traffic, over enough time slices to tell. */
 bool zen_weights_are_lopsided(const struct zen_weights *weights);

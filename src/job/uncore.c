@@ -122,7 +122,7 @@ static size_t groups_with_offer(const struct picker *picker)
 	if (zen_demand_of(demand, picker->machine, request, picker->count + picker->offered,
 			  &ignored))
 		return 1;
-	return demand[picker->request[picker->count].formula.kind].turns;
+	return demand[picker->request[picker->count].formula.kind].instance_groups;
 }
 
 static bool gets_counters(struct zen_set *set, size_t count)

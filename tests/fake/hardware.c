@@ -127,7 +127,7 @@ void fake_boot(const char *machine)
 	fake_on_read(NULL);
 	fake_deny(0);
 	setenv("PAPI_AMD_UNCORE_ROOT", fixture_path(machine), 1);
-	setenv("PAPI_AMD_UNCORE_SERVICE", "none", 0); /* a real one would lend real counters */
+	setenv("PAPI_AMD_UNCORE_SERVICE", "none", 0); /* a real one would pass real counters */
 }
 
 int fake_instances(enum fake_kind kind)

@@ -153,7 +153,7 @@ void fake_run_until(uint64_t end)
 		for_each_instance(instance, kind, FAKE_ALL) {
 			for (uint64_t now = fake_kernel->now, next; instance->queued && now < end;
 			     now = next) {
-				uint64_t tick = (now / FAKE_TURN + 1) * FAKE_TURN;
+				uint64_t tick = (now / FAKE_SLICE + 1) * FAKE_SLICE;
 				bool crowded = !schedule(instance);
 
 				next = crowded && tick < end ? tick : end;

@@ -21,7 +21,7 @@
 #define FAKE_US UINT64_C(1000)
 #define FAKE_MS (1000 * FAKE_US)
 #define FAKE_S (1000 * FAKE_MS)
-#define FAKE_TURN (4 * FAKE_MS)
+#define FAKE_SLICE (4 * FAKE_MS)
 
 /* L3 domains and fabrics are numbered by their lowest CPU, and controllers as in amd_umc_N. */
 enum fake_kind {

@@ -82,7 +82,7 @@ struct score score_of(const struct trial *t)
 
 		counted_start(&c, t->spread->event, t->spread->beside);
 		for (uint64_t ns = 0; ns < t->until_ns; ns += t->region_ns) {
-			uint64_t gap_ns = t->gap_ns + draw(&traffic.seed, 2 * FAKE_TURN);
+			uint64_t gap_ns = t->gap_ns + draw(&traffic.seed, 2 * FAKE_SLICE);
 
 			/* Every second run is not even read before its regions count. */
 			if (run % 2 && ns + gap_ns < t->from_ns)

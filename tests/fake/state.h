@@ -26,7 +26,8 @@ struct counter {
 struct group {
 	struct instance *instance; /* NULL if this slot is free */
 	uint64_t id;		   /* its leader's; each member's is one more */
-	uint64_t order; /* it goes to the back when it is opened, and when it has had its turn */
+	uint64_t order; /* it goes to the back when it is opened, and when it has had its time slice
+			 */
 	pid_t opener;
 	int holds; /* the opener's descriptors of its leader */
 	int cpu;

@@ -7,6 +7,9 @@
 
 #define DRAM "DRAM_BYTES:socket=0"
 #define ROME .machine = "rome", .event = DRAM, .first_event = 0x07, .umask = 0x38
+#define ROME_READS                                              \
+	.machine = "rome", .event = "DRAM_READ_BYTES:socket=0", \
+	.beside = "DRAM_WRITE_BYTES:socket=0", .first_event = 0x07, .umask = 0x30
 #define GENOA .machine = "genoa-nps4", .event = DRAM, .first_event = 0x1f, .umask = 0xffe
 #define BY_GROUP(a, b) a, b, b, a, b, a, a, b
 #define BUSY 1, 1, 1
@@ -26,12 +29,13 @@ const struct traffic_spread traffic_jittery = { "Rome, each burst up to 20% from
 						.share = { BY_GROUP(1, 1) }, .jitter = 0.2 };
 const struct traffic_spread traffic_reads = {
 	.name = "Rome, reads beside writes, 20% from even",
-	.machine = "rome",
-	.event = "DRAM_READ_BYTES:socket=0",
-	.beside = "DRAM_WRITE_BYTES:socket=0",
-	.first_event = 0x07,
-	.umask = 0x30,
+	ROME_READS,
 	.share = { 1.2, 1.2, 0.8, 0.8, 1.2, 0.8, 0.8, 1.2 },
+};
+const struct traffic_spread traffic_node_reads = {
+	.name = "Rome NPS4, reads beside writes, one NUMA node busy",
+	ROME_READS,
+	.share = { 1, 1, QUIET, QUIET },
 };
 const struct traffic_spread traffic_one_counter = {
 	.name = "Rome, one counter, measured 33%",
@@ -46,6 +50,9 @@ const struct traffic_spread traffic_first_node = { "Genoa NPS4, one NUMA node bu
 						   .share = { BUSY, QUIET, QUIET, QUIET } };
 const struct traffic_spread traffic_second_node = { "Genoa NPS4, the next one busy", GENOA,
 						    .share = { QUIET, BUSY, QUIET, QUIET } };
+const struct traffic_spread traffic_moving = { "Genoa NPS4, the busy node changes each 0.5 s",
+					       GENOA, .share = { BUSY, QUIET, QUIET, QUIET },
+					       .other = &traffic_second_node };
 
 struct traffic_spread traffic_populated(const struct traffic_spread *spread, unsigned populated)
 {
@@ -83,6 +90,7 @@ double traffic_bursty(struct traffic *traffic, uint64_t ns)
 	double bytes = 0;
 
 	while (ns) {
+		const struct traffic_spread *spread = traffic->spread;
 		uint64_t step;
 
 		if (!traffic->left_ns) {
@@ -93,8 +101,10 @@ double traffic_bursty(struct traffic *traffic, uint64_t ns)
 				1 + (uint64_t)(-log(chance) * 2e6);
 		}
 		step = ns < traffic->left_ns ? ns : traffic->left_ns;
-		bytes += flow(traffic->spread, traffic->burst ? 0.3 : 0.03, step,
-			      traffic->jitter_seed);
+		if (spread->other && traffic->elapsed_ns / (FAKE_S / 2) % 2)
+			spread = spread->other;
+		traffic->elapsed_ns += step;
+		bytes += flow(spread, traffic->burst ? 0.3 : 0.03, step, traffic->jitter_seed);
 		traffic->left_ns -= step;
 		ns -= step;
 	}

@@ -13,4 +13,4 @@ check_PROGRAMS += %D%/probe/probe
 $(%C%_probe_probe_OBJECTS): $(PAPI_CONFIGURED)
 
 EXTRA_DIST += %D%/checks %D%/common.sh %D%/demo.test %D%/guests.test %D%/helpers.sh %D%/part.sh \
-	%D%/run-parts %D%/traffic.c $(wildcard $(srcdir)/tests/*/*.guest)
+	%D%/regions.c %D%/run-parts %D%/traffic.c $(wildcard $(srcdir)/tests/*/*.guest)

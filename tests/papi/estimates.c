@@ -192,6 +192,32 @@ TEST(reading_around_bursts_does_not_bias_the_total_and_the_guesses_are_reported)
 	}
 }
 
+TEST(bursts_on_one_channel_add_up_before_the_weights_are_known)
+{
+	double truth = 0, sum = 0;
+	uint64_t seed = 4;
+
+	boot("rome");
+	flow_channels(1e-5);
+	for (int run = 0; run < 100; run++) {
+		int set = start_set(DRAM);
+
+		for (int burst = 0; burst < 10; burst++) {
+			fake_advance(10 * FAKE_MS + draw(&seed, 20 * FAKE_MS));
+			value_of(set, 0);
+			fake_flow(FAKE_DF, 0, CHANNEL(0), 0.125);
+			fake_advance(3 * FAKE_MS);
+			fake_flow(FAKE_DF, 0, CHANNEL(0), 1e-5);
+			value_of(set, 0);
+			truth += 64 * 0.125 * 3 * FAKE_MS;
+		}
+		sum += (double)value_of(set, 0);
+		drop_set(set);
+	}
+	assert_near(sum, truth, 10);
+	fake_messages();
+}
+
 TEST(guesses_are_reported_however_short_each_is)
 {
 	uint64_t seed = 6;
@@ -260,7 +286,7 @@ static double in_step(unsigned channels, uint64_t offset_ns, int bursts)
 	for (int burst = 0; burst < bursts; burst++) {
 		for (int n = 0; n < 8; n++)
 			fake_inject(FAKE_DF, 0, CHANNEL(n), channels >> n & 1 ? 1000 : 0);
-		fake_advance(2 * FAKE_TURN);
+		fake_advance(2 * FAKE_SLICE);
 	}
 	assert_ok(PAPI_stop(set, &value));
 	return (double)value / (bursts * 64000.0 * __builtin_popcount(channels));
@@ -270,7 +296,7 @@ TEST(bursts_in_step_with_the_time_slices_are_right_or_reported)
 {
 	static const unsigned split_evenly[] = { 0x03, 0x05, 0x0f, 0x55, 0xc0, 0xff };
 
-	for (uint64_t offset = FAKE_MS; offset < 2 * FAKE_TURN; offset += FAKE_TURN) {
+	for (uint64_t offset = FAKE_MS; offset < 2 * FAKE_SLICE; offset += FAKE_SLICE) {
 		for (size_t i = 0; i < LENGTH(split_evenly); i++) {
 			assert_near(in_step(split_evenly[i], offset, 625), 1, 1);
 			fake_messages();
@@ -415,6 +441,7 @@ TEST(short_regions_at_any_spacing_are_within_3_percent_and_within_narrow_bounds)
 TEST(the_bounds_hold_a_load_that_no_weights_describe)
 {
 	const struct traffic_spread *const spreads[] = { &traffic_jittery, &traffic_one_counter };
+	static const double most_width[][2] = { { 40, 8 }, { 300, 60 } }; /* at 1 and 100 ms */
 
 	for (size_t i = 0; i < LENGTH(spreads); i++) {
 		for (uint64_t ms = 1; ms <= 100; ms *= 100) {
@@ -422,7 +449,7 @@ TEST(the_bounds_hold_a_load_that_no_weights_describe)
 				&(struct trial){ spreads[i], ms * FAKE_MS, 0, 0, 5 * FAKE_S, 100 });
 
 			assert_true(score.coverage >= 95);
-			assert_true(score.width < 15 * score.error);
+			assert_true(score.width < most_width[i][ms > 1]);
 		}
 	}
 }
@@ -487,6 +514,7 @@ int estimate_tests(void)
 		PAPI_TEST(a_new_set_for_each_short_region_measures_every_group_alike),
 		PAPI_TEST(
 			reading_around_bursts_does_not_bias_the_total_and_the_guesses_are_reported),
+		PAPI_TEST(bursts_on_one_channel_add_up_before_the_weights_are_known),
 		PAPI_TEST(guesses_are_reported_however_short_each_is),
 		PAPI_TEST(a_residual_that_fades_raises_no_floating_point_trap),
 		PAPI_TEST(even_bursts_after_idle_spells_are_exact_and_get_no_warning),

@@ -44,7 +44,7 @@ static void assert_restarts(int set)
 	assert_reads(set, 2 * FAKE_S, FAKE_S, FAKE_S);
 }
 
-TEST(a_rival_that_takes_turns_is_allowed_for)
+TEST(another_user_that_is_multiplexed_with_us_is_allowed_for)
 {
 	int set = start_misses(MISSES);
 
@@ -53,7 +53,7 @@ TEST(a_rival_that_takes_turns_is_allowed_for)
 	assert_reads(set, 4 * FAKE_S, 2 * FAKE_S, 3 * FAKE_S / 2);
 }
 
-TEST(a_rival_that_takes_every_counter_for_a_while_is_reported_once)
+TEST(another_user_that_takes_every_counter_for_a_while_is_reported_once)
 {
 	int set = start_misses(MISSES);
 
@@ -91,7 +91,7 @@ static double share_beside_monitor(int set)
 	long long value[3];
 
 	assert_ok(PAPI_start(set));
-	fake_advance(240 * FAKE_TURN);
+	fake_advance(240 * FAKE_SLICE);
 	assert_ok(PAPI_stop(set, value));
 	assert_near((double)value[0], 8.0 * 64 * (double)value[1], 0.001);
 	return (double)value[2] / (double)value[1];
@@ -171,7 +171,7 @@ TEST(a_pmu_that_stops_scheduling_is_no_silent_zero)
 	assert_said("starved");
 }
 
-TEST(a_rival_that_hides_most_of_one_region_is_reported)
+TEST(another_user_that_hides_most_of_one_region_is_reported)
 {
 	for (uint64_t ms = 20; ms <= 2000; ms *= 10) {
 		int set = start_misses(MISSES);
@@ -492,14 +492,14 @@ TEST(a_register_that_another_tool_clears_is_reported)
 int fault_tests(void)
 {
 	const struct CMUnitTest tests[] = {
-		PAPI_TEST(a_rival_that_takes_turns_is_allowed_for),
-		PAPI_TEST(a_rival_that_takes_every_counter_for_a_while_is_reported_once),
+		PAPI_TEST(another_user_that_is_multiplexed_with_us_is_allowed_for),
+		PAPI_TEST(another_user_that_takes_every_counter_for_a_while_is_reported_once),
 		PAPI_TEST(the_stray_counts_of_a_group_that_no_longer_fits_are_not_a_value),
 		PAPI_TEST(groups_are_fitted_to_the_counters_that_a_monitor_leaves),
 		PAPI_TEST(only_an_instance_on_which_nothing_of_ours_runs_is_probed),
 		PAPI_TEST(controllers_that_never_run_leave_dram_to_the_fabric_on_any_generation),
 		PAPI_TEST(a_pmu_that_stops_scheduling_is_no_silent_zero),
-		PAPI_TEST(a_rival_that_hides_most_of_one_region_is_reported),
+		PAPI_TEST(another_user_that_hides_most_of_one_region_is_reported),
 		PAPI_TEST(one_starved_socket_is_reported_though_the_mean_share_is_half),
 		PAPI_TEST(too_few_descriptors_fail_the_start_and_leave_nothing_open),
 		PAPI_TEST(permission_lost_after_initialisation_fails_the_start),

@@ -17,7 +17,8 @@
 /* On Rome, 1 event a nanosecond in each channel is this many bytes a nanosecond. */
 #define NODE_BYTES (2LL * 8 * 64)
 
-/* Starts a new set until chance gives the first turn on socket 0 to the group that @leader leads.
+/* Starts a new set until chance gives the first time slice on socket 0 to the group that @leader
+ * leads.
  */
 static int start_with_first(const char *names, uint64_t leader)
 {
@@ -30,10 +31,10 @@ static int start_with_first(const char *names, uint64_t leader)
 			return set;
 		drop_set(set);
 	}
-	stop_test("that group never has the first turn");
+	stop_test("that group never has the first time slice");
 }
 
-/* The second of them is off the counters for the first turn. */
+/* The second of them is off the counters for the first time slice. */
 static int start_five_singles(void)
 {
 	boot("rome");
@@ -68,7 +69,7 @@ TEST(every_group_holds_a_share_of_every_sum)
 		assert_int_equal(config[i] & 0x0f00ff00, i % 12 < 6 ? 0x0f00fe00 : 0x0f00ff00);
 }
 
-TEST(a_region_shorter_than_a_turn_is_estimated_from_the_channels_that_ran)
+TEST(a_region_shorter_than_a_time_slice_is_estimated_from_the_channels_that_ran)
 {
 	int set;
 
@@ -91,15 +92,15 @@ TEST(a_long_region_scales_each_group_by_its_own_time)
 	boot("rome");
 	fake_flow(FAKE_DF, 0, CHANNEL(0), 1);
 	set = start_set(DRAM "," DRAM ":time=enabled," DRAM ":time=running");
-	fake_advance(129 * FAKE_TURN); /* 65 turns for one group, and 64 for the other */
-	assert_int_equal(value_of(set, 0), FAKE_TURN * 129 * 64);
-	assert_int_equal(value_of(set, 1), 129 * FAKE_TURN);
-	assert_int_equal(value_of(set, 2), 129 * FAKE_TURN / 2);
+	fake_advance(129 * FAKE_SLICE); /* 65 slices for one group, and 64 for the other */
+	assert_int_equal(value_of(set, 0), FAKE_SLICE * 129 * 64);
+	assert_int_equal(value_of(set, 1), 129 * FAKE_SLICE);
+	assert_int_equal(value_of(set, 2), 129 * FAKE_SLICE / 2);
 	assert_ok(PAPI_stop(set, NULL));
 	assert_said("one group saw almost no traffic");
 }
 
-TEST(even_bursts_in_a_region_of_a_few_dozen_turns_are_exact)
+TEST(even_bursts_in_a_region_of_a_few_dozen_time_slices_are_exact)
 {
 	int set;
 
@@ -108,7 +109,7 @@ TEST(even_bursts_in_a_region_of_a_few_dozen_turns_are_exact)
 	for (int burst = 0; burst < 5; burst++) {
 		for (int n = 0; n < 8; n++)
 			fake_inject(FAKE_DF, FAKE_ALL, CHANNEL(n), 1000);
-		fake_advance(5 * FAKE_TURN);
+		fake_advance(5 * FAKE_SLICE);
 	}
 	assert_int_equal(value_of(set, 0), 5000 * NODE_BYTES);
 }
@@ -120,8 +121,8 @@ TEST(time_off_the_counters_is_carried_and_then_filled_at_the_last_rate)
 	fake_advance(FAKE_MS);
 	assert_int_equal(value_of(set, 1), 0);
 	assert_said("before its first time slice");
-	fake_advance(2 * FAKE_TURN - FAKE_MS);
-	assert_int_equal(value_of(set, 1), 2 * FAKE_TURN * 3);
+	fake_advance(2 * FAKE_SLICE - FAKE_MS);
+	assert_int_equal(value_of(set, 1), 2 * FAKE_SLICE * 3);
 
 	/* It is off again, and the reset keeps its rate, whatever the truth is by now. */
 	fake_advance(FAKE_MS);
@@ -130,9 +131,9 @@ TEST(time_off_the_counters_is_carried_and_then_filled_at_the_last_rate)
 	fake_advance(FAKE_MS);
 	assert_int_equal(value_of(set, 1), 3 * FAKE_MS);
 
-	/* Its next turn shows that this was a bad guess. */
+	/* Its next time slice shows that this was a bad guess. */
 	assert_string_equal(fake_messages(), "");
-	fake_advance(FAKE_TURN);
+	fake_advance(FAKE_SLICE);
 	value_of(set, 1);
 	assert_said("is a guess");
 }
@@ -141,13 +142,13 @@ TEST(time_carried_from_before_a_reset_is_not_added_after_it)
 {
 	int set = start_five_singles();
 
-	fake_advance(FAKE_TURN);
+	fake_advance(FAKE_SLICE);
 	assert_ok(PAPI_reset(set));
 	fake_advance(2 * FAKE_MS);
 	assert_int_equal(value_of(set, 1), 6 * FAKE_MS);
 }
 
-TEST(a_run_that_ends_before_an_event_had_its_turn_says_so)
+TEST(a_run_that_ends_before_an_event_had_its_time_slice_says_so)
 {
 	int set = start_five_singles();
 
@@ -198,7 +199,7 @@ TEST(values_never_fall_and_ten_thousand_slices_add_up)
 	assert_ok(PAPI_stop(sliced, NULL));
 	assert_ok(PAPI_start(read));
 	assert_ok(PAPI_start(sliced));
-	fake_advance(2 * FAKE_TURN);
+	fake_advance(2 * FAKE_SLICE);
 	assert_ok(PAPI_reset(sliced));
 	for (int i = 0; i < 10000; i++) {
 		uint64_t ns = 1 + draw(&seed, draw(&seed, 10) ? 20 * FAKE_US : 3 * FAKE_MS);
@@ -353,7 +354,7 @@ TEST(a_read_in_a_signal_handler_deals_nothing_anew)
 		assert_int_equal(raise(SIGUSR1), 0);
 		assert_int_equal(sigaction(SIGUSR1, &old, NULL), 0);
 		assert_true(is_dealt_as_usual());
-		fake_advance(2 * FAKE_TURN);
+		fake_advance(2 * FAKE_SLICE);
 		value_of(sampled, 0);
 		assert_false(is_dealt_as_usual());
 		assert_said("saw almost no traffic");
@@ -400,12 +401,13 @@ int multiplex_tests(void)
 	const struct CMUnitTest tests[] = {
 		PAPI_TEST(channels_are_dealt_across_groups_and_a_channel_beside_its_sum_is_free),
 		PAPI_TEST(every_group_holds_a_share_of_every_sum),
-		PAPI_TEST(a_region_shorter_than_a_turn_is_estimated_from_the_channels_that_ran),
+		PAPI_TEST(
+			a_region_shorter_than_a_time_slice_is_estimated_from_the_channels_that_ran),
 		PAPI_TEST(a_long_region_scales_each_group_by_its_own_time),
-		PAPI_TEST(even_bursts_in_a_region_of_a_few_dozen_turns_are_exact),
+		PAPI_TEST(even_bursts_in_a_region_of_a_few_dozen_time_slices_are_exact),
 		PAPI_TEST(time_off_the_counters_is_carried_and_then_filled_at_the_last_rate),
 		PAPI_TEST(time_carried_from_before_a_reset_is_not_added_after_it),
-		PAPI_TEST(a_run_that_ends_before_an_event_had_its_turn_says_so),
+		PAPI_TEST(a_run_that_ends_before_an_event_had_its_time_slice_says_so),
 		PAPI_TEST(a_zero_from_the_idle_half_of_the_channels_is_reported),
 		PAPI_TEST(a_fading_rate_raises_no_floating_point_trap),
 		PAPI_TEST(values_never_fall_and_ten_thousand_slices_add_up),

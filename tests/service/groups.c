@@ -273,7 +273,7 @@ TEST(a_group_is_kept_while_it_gets_time_slices_and_not_once_it_starves)
 
 	fake_pin(FAKE_L3, 0, 6);
 	enable(client, &handle[1]);
-	fake_advance(32 * FAKE_TURN);
+	fake_advance(32 * FAKE_SLICE);
 	zen_client_disable(client, &handle[1].number, 1);
 	handle[3] = open_misses(client);
 	assert_int_equal(fake_stats().opens, 2);
