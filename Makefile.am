@@ -67,6 +67,7 @@ include tests/packaging/local.mk
 include tests/papi/local.mk
 include tests/power10/local.mk
 include tests/presets/local.mk
+include tests/recorder/local.mk
 include tests/report/local.mk
 include tests/run/local.mk
 include tests/service/local.mk

@@ -40,6 +40,10 @@ tool_sources += \
 	src/job/program.h \
 	src/job/rank.c \
 	src/job/rank.h \
+	src/job/region_cells.c \
+	src/job/region_cells.h \
+	src/job/region_deltas.c \
+	src/job/region_deltas.h \
 	src/job/region_file.c \
 	src/job/region_file.h \
 	src/job/region_groups.c \
@@ -50,8 +54,6 @@ tool_sources += \
 	src/job/region_sums.h \
 	src/job/region_threads.c \
 	src/job/region_threads.h \
-	src/job/region_visits.c \
-	src/job/region_visits.h \
 	src/job/regions.c \
 	src/job/regions.h \
 	src/job/sample_interval.c \

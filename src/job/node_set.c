@@ -91,7 +91,8 @@ void node_set_start(struct node_set *node, struct choice *choice, const struct z
 		json_t *event = json_array_get(choice->events, i);
 		struct zen_request request;
 
-		if (!lookup(&request, machine, text_of(event, "name"), &err) &&
+		if (choice_event_is(event, "scope", "node") &&
+		    !lookup(&request, machine, text_of(event, "name"), &err) &&
 		    add(node, &request, node->nr_values))
 			json_array_append(node->events, event);
 	}

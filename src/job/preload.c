@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/launcher.h"
+#include "base/text.h"
 #include "util/util.h"
 #include "recorder/hl_hook.h"
 #include "recorder/perf_group.h"
@@ -26,7 +28,7 @@ bool preload_find(char path[PATH_MAX], const char *file)
 
 	if (program)
 		*strrchr(program, '/') = '\0';
-	for (size_t i = 0; program && !found && i < sizeof(places) / sizeof(*places); i++) {
+	for (size_t i = 0; program && !found && i < ZEN_COUNT(places); i++) {
 		char *candidate = text_new("%s/%s/%s", program, places[i], file);
 
 		found = realpath(candidate, path);
@@ -94,13 +96,29 @@ static const char *obstacle_in(const char *program)
 	return obstacle;
 }
 
-static void prepend(const char *variable, const char *item)
+static void insert(const char *variable, size_t at, const char *item)
 {
-	const char *before = getenv(variable);
-	char *list = before && *before ? text_new("%s:%s", item, before) : text_new("%s", item);
+	const char *list = zen_variable(variable);
+	char *longer = text_new("%.*s%s%s%s%s", (int)at, list, at && !list[at] ? ":" : "", item,
+				list[at] ? ":" : "", list + at);
 
-	setenv(variable, list, 1);
-	free(list);
+	setenv(variable, longer, 1);
+	free(longer);
+}
+
+/* The user's own wrappers come first, but not the libraries whose calls the recorder takes. */
+static size_t place_in(const char *list)
+{
+	static const char *const replaced[] = { "libpapi", "liblikwid.", "libgomp", "libc.",
+						"libpthread" };
+	size_t at = 0;
+
+	for (; list[at += strspn(list + at, ": ")]; at += strcspn(list + at, ": "))
+		for (size_t i = 0; i < ZEN_COUNT(replaced); i++)
+			if (memmem(list + at, strcspn(list + at, ": "), replaced[i],
+				   strlen(replaced[i])))
+				return at;
+	return at;
 }
 
 /* LD_PRELOAD has no way to quote a space. */
@@ -117,14 +135,14 @@ static void set_variables(char *library, struct choice *choice)
 		setenv("KOKKOS_TOOLS_LIBS", library, 1);
 
 	/* AddressSanitizer stops a program in which its own library is not the first. */
-	prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+	insert("ASAN_OPTIONS", 0, "verify_asan_link_order=0");
 
 	if (strchr(library, ' ')) {
 		*slash = '\0';
-		prepend("LD_LIBRARY_PATH", library);
+		insert("LD_LIBRARY_PATH", 0, library);
 		library = slash + 1;
 	}
-	prepend("LD_PRELOAD", library);
+	insert("LD_PRELOAD", place_in(zen_variable("LD_PRELOAD")), library);
 }
 
 void preload_prepare(struct preload *preload, const char *file, const char *address, int rank,

@@ -28,7 +28,7 @@ struct totals {
 	struct traffic *traffic[MAX_TRAFFIC_EVENTS];
 	struct {
 		double ns;
-		double terms[MAX_TERMS], guessed[MAX_TERMS];
+		double counts[MAX_COUNTS], estimated[MAX_COUNTS];
 	} * threads;
 };
 
@@ -44,13 +44,13 @@ static void add_up(struct totals *totals, const struct region_record *record)
 	for (uint32_t i = sums->nr_paths; i--;) {
 		uint32_t path = sums->order[i], parent = path_parent(sums->table, path);
 
-		for (unsigned t = 0; t < all_terms(sums->table); t++) {
-			totals->threads[path].terms[t] += sums->paths[path]->terms[t];
-			totals->threads[path].guessed[t] += sums->paths[path]->guessed[t];
+		for (unsigned t = 0; t < nr_thread_counts(sums->table); t++) {
+			totals->threads[path].counts[t] += sums->paths[path]->counts[t];
+			totals->threads[path].estimated[t] += sums->paths[path]->estimated[t];
 			if (path == PATH_ROOT)
 				continue;
-			totals->threads[parent].terms[t] += totals->threads[path].terms[t];
-			totals->threads[parent].guessed[t] += totals->threads[path].guessed[t];
+			totals->threads[parent].counts[t] += totals->threads[path].counts[t];
+			totals->threads[parent].estimated[t] += totals->threads[path].estimated[t];
 		}
 	}
 
@@ -93,7 +93,7 @@ static json_t *node_value(const struct region_record *record, const struct total
 	json_t *json = journal_extend(journal_value(&value),
 				      json_pack("{sI sI}", "self",
 						whole(own ? own->events[event].self : 0), "exact",
-						whole(sum->exact)));
+						whole(fmin(sum->exact, sum->self))));
 
 	add_mark(json, "upper_bound", sum->bound > NOTABLE * sum->self);
 	return json;
@@ -104,21 +104,21 @@ static json_t *thread_value(const struct region_record *record, const struct tot
 			    uint32_t path, const double *weights)
 {
 	const struct thread_plan *plan = record->plan;
-	const double *terms = totals->threads[path].terms;
-	double cpu_ns = terms[TERM_CPU_NS], running_ns = fmin(terms[TERM_RUNNING_NS], cpu_ns);
+	const double *counts = totals->threads[path].counts;
+	double cpu_ns = counts[COUNT_CPU_NS], running_ns = fmin(counts[COUNT_RUNNING_NS], cpu_ns);
 	double scale = running_ns < WHOLE_SHARE * cpu_ns ? cpu_ns / running_ns : 1;
-	double count = threads_figure(plan, weights, terms);
+	double count = threads_figure(plan, weights, counts);
 	bool known = running_ns >= ZEN_LOW_SHARE_PERCENT / 100.0 * cpu_ns;
 	json_t *json;
 
 	if (!known)
-		return or_die(json_pack("{sn sb}", "value", "displaced", true));
+		return or_die(json_pack("{sn sb}", "value", "multiplexed", true));
 	json = or_die(json_pack(
 		"{sI sI}", "value", whole(count * scale), "self",
-		whole(threads_figure(plan, weights, record->sums->paths[path]->terms) * scale)));
-	add_mark(json, "displaced", scale > 1);
-	add_mark(json, "guessed",
-		 fabs(threads_figure(plan, weights, totals->threads[path].guessed)) >
+		whole(threads_figure(plan, weights, record->sums->paths[path]->counts) * scale)));
+	add_mark(json, "multiplexed", scale > 1);
+	add_mark(json, "interpolated",
+		 fabs(threads_figure(plan, weights, totals->threads[path].estimated)) >
 			 NOTABLE * fabs(count));
 	add_mark(json, "some_threads", record->missed_threads);
 	return json;
@@ -126,16 +126,16 @@ static json_t *thread_value(const struct region_record *record, const struct tot
 
 /* These are counted only inside marks. */
 static json_t *papi_value(const struct region_record *record, const struct totals *totals,
-			  uint32_t path, unsigned term)
+			  uint32_t path, unsigned index)
 {
 	const struct table *table = record->sums->table;
 
 	if (path == PATH_ROOT || name_flags(table, path_name(table, path)) & NAME_FUNCTION)
 		return json_null();
-	if (table->troubles & TROUBLE_PAPI)
+	if (table->errors & TABLE_PAPI)
 		return or_die(json_pack("{sn}", "value"));
-	return or_die(json_pack("{sI sI}", "value", whole(totals->threads[path].terms[term]),
-				"self", whole(record->sums->paths[path]->terms[term])));
+	return or_die(json_pack("{sI sI}", "value", whole(totals->threads[path].counts[index]),
+				"self", whole(record->sums->paths[path]->counts[index])));
 }
 
 static json_t *values_of(const struct region_record *record, const struct totals *totals,
@@ -146,10 +146,10 @@ static json_t *values_of(const struct region_record *record, const struct totals
 
 	for (size_t e = 0; e < record->attribution->nr_events; e++)
 		json_array_append_new(values, node_value(record, totals, path, e));
-	for (unsigned i = 0; i < record->plan->nr_counts; i++)
+	for (unsigned i = 0; i < record->plan->nr_figures; i++)
 		json_array_append_new(values,
 				      thread_value(record, totals, path, record->plan->weights[i]));
-	for (unsigned t = perf_terms(table); t < all_terms(table); t++)
+	for (unsigned t = nr_perf_counts(table); t < nr_thread_counts(table); t++)
 		json_array_append_new(values, papi_value(record, totals, path, t));
 	if (path == PATH_ROOT)
 		json_array_extend(values, record->total_values);
@@ -224,19 +224,19 @@ static void print_region(FILE *stream, const struct region_record *record,
 
 static void warn_of_table(json_t *warnings, const struct table *table)
 {
-	if (table->troubles & TROUBLE_NO_SLOT)
+	if (table->errors & TABLE_NO_SLOT)
 		journal_warn(warnings, ZEN_FLAG_SOME_THREADS,
 			     "Some threads were not recorded: a node has room for %d at a time.",
 			     MAX_SLOTS);
-	if (table->troubles & TROUBLE_NO_CELL)
+	if (table->errors & TABLE_NO_CELL)
 		journal_warn(warnings, ZEN_FLAG_FOLDED,
 			     "A node's table was full, so some threads' calls count as part of the "
 			     "regions around them.");
-	if (table->troubles & TROUBLE_PAPI)
+	if (table->errors & TABLE_PAPI)
 		journal_warn(
 			warnings, ZEN_FLAG_NOT_COUNTED,
 			"PAPI failed to count an event of -e in the program, or it went down.");
-	if (table->troubles & TROUBLE_LIKWID)
+	if (table->errors & TABLE_LIKWID)
 		journal_warn(warnings, ZEN_FLAG_NOT_COUNTED,
 			     "The program ran under likwid-perfctr, which had its markers and its "
 			     "threads' counters.");
@@ -269,16 +269,16 @@ static int count_ranks(const struct region_sums *sums)
 static void warn_of_threads(json_t *warnings, const struct region_record *record,
 			    const struct totals *totals)
 {
-	const double *terms = totals->threads[PATH_ROOT].terms;
+	const double *counts = totals->threads[PATH_ROOT].counts;
 
-	if (!record->plan->nr_counts)
+	if (!record->plan->nr_figures)
 		return;
 	if (record->missed_threads)
 		journal_warn(
 			warnings, ZEN_FLAG_SOME_THREADS,
 			"A part of the job did not load the recorder, as a static program or one "
 			"that clears LD_PRELOAD does not. So the threads' own counts are unknown.");
-	if (terms[TERM_RUNNING_NS] < WHOLE_SHARE * terms[TERM_CPU_NS])
+	if (counts[COUNT_RUNNING_NS] < WHOLE_SHARE * counts[COUNT_CPU_NS])
 		journal_warn(warnings, ZEN_FLAG_ESTIMATED,
 			     "The threads' counters were taken for some of the time, as by the "
 			     "program's own event sets.");

@@ -89,12 +89,12 @@ void groups_receive(struct thread_groups *groups)
 		;
 }
 
-bool groups_read(const struct thread_groups *groups, struct thread_id thread, uint64_t *terms)
+bool groups_read(const struct thread_groups *groups, struct thread_id thread, uint64_t *counts)
 {
 	const struct thread_group *group = &groups->slots[thread.slot];
 
 	return group->nr_fds && group->serial == thread.serial &&
-	       perf_group_read(group->fds[0], terms, perf_terms(groups->table));
+	       perf_group_read(group->fds[0], counts, nr_perf_counts(groups->table));
 }
 
 void groups_drop(struct thread_groups *groups, uint32_t slot)
@@ -110,11 +110,11 @@ void groups_drop(struct thread_groups *groups, uint32_t slot)
 double groups_ranks_cpu_ns(const struct thread_groups *groups)
 {
 	double sum = groups->nr_rank_clocks ? 0 : NAN;
-	uint64_t terms[FIRST_EVENT_TERM + 1];
+	uint64_t counts[FIRST_EVENT_COUNT + 1];
 
 	for (size_t i = 0; i < groups->nr_rank_clocks; i++)
-		sum += perf_group_read(groups->rank_clocks[i], terms, FIRST_EVENT_TERM + 1)
-			       ? (double)terms[TERM_CPU_NS]
+		sum += perf_group_read(groups->rank_clocks[i], counts, FIRST_EVENT_COUNT + 1)
+			       ? (double)counts[COUNT_CPU_NS]
 			       : NAN;
 	return sum;
 }

@@ -26,7 +26,7 @@ void groups_close(struct thread_groups *groups);
 void groups_receive(struct thread_groups *groups);
 
 /* Reads the group of @thread. Returns false if it has passed none. */
-bool groups_read(const struct thread_groups *groups, struct thread_id thread, uint64_t *terms);
+bool groups_read(const struct thread_groups *groups, struct thread_id thread, uint64_t *counts);
 
 /* Closes that of the thread in @slot, if there is one. */
 void groups_drop(struct thread_groups *groups, uint32_t slot);

@@ -15,9 +15,12 @@
 #define LONGEST_WINDOW_NS (4 * NS_PER_S)
 #define WINDOW_OVER_COST 2000
 
-/* A node's daemons and kernel threads take this much: of one CPU, and of what the job takes. */
+/* The first windows are short, since the launcher and the other ranks are busy in them. */
+#define AGE_OVER_WINDOW 4
+
+/* A node's daemons, kernel threads and interrupts take this much: of one CPU, and of each. */
 #define BACKGROUND_CPUS 0.1
-#define BACKGROUND_OF_JOB 0.002
+#define BACKGROUND_OF_EACH 0.002
 #define RESOLUTION_NS (25.0 * NS_PER_MS)
 
 #define UNSEEN_OF_JOB 0.05
@@ -42,13 +45,16 @@ static double idle_ns(void)
 	return ticks * NS_PER_S / (double)sysconf(_SC_CLK_TCK);
 }
 
-static struct load sample(double job_ns, double seen_ns)
+static struct load sample(uint64_t started, double job_ns, double seen_ns)
 {
 	uint64_t before = thread_cpu_ns(), window;
-	struct load load = { .idle_ns = idle_ns(), .began = table_now(), .seen_ns = seen_ns };
+	struct load load = {
+		.started = started, .idle_ns = idle_ns(), .began = table_now(), .seen_ns = seen_ns
+	};
 	struct timespec collector;
 
 	window = WINDOW_OVER_COST * (thread_cpu_ns() - before);
+	window = MIN(window, (load.began - started) / AGE_OVER_WINDOW);
 	load.due = load.began + MAX(SHORTEST_WINDOW_NS, MIN(window, LONGEST_WINDOW_NS));
 	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &collector);
 	load.collector_ns = (double)collector.tv_sec * NS_PER_S + (double)collector.tv_nsec;
@@ -58,17 +64,18 @@ static struct load sample(double job_ns, double seen_ns)
 
 void load_start(struct load *load)
 {
-	*load = sample(0, 0);
+	*load = sample(table_now(), 0, 0);
 }
 
 /* Once others have been seen, it takes a whole window with next to no sign of them to end that. */
 void load_judge(struct load *load, double job_ns, double seen_ns)
 {
-	struct load now = sample(job_ns, seen_ns);
+	struct load now = sample(load->started, job_ns, seen_ns);
 	double ns = (double)(now.began - load->began), job = now.job_ns - load->job_ns;
-	double busy = ns * (double)sysconf(_SC_NPROCESSORS_ONLN) - (now.idle_ns - load->idle_ns);
+	double cpus = (double)sysconf(_SC_NPROCESSORS_ONLN);
+	double busy = ns * cpus - (now.idle_ns - load->idle_ns);
 	double others = busy - job - (now.collector_ns - load->collector_ns);
-	double background = BACKGROUND_CPUS * ns + BACKGROUND_OF_JOB * job;
+	double background = (BACKGROUND_CPUS + BACKGROUND_OF_EACH * cpus) * ns;
 
 	if (load->others_ran)
 		now.others_ran = ns < SHORTEST_WINDOW_NS || !(others <= background);

@@ -14,8 +14,8 @@ struct load {
 	bool others_ran; /* other programs */
 	bool unseen_ran; /* a part of the job that the recorder is not in */
 
-	uint64_t due; /* when the present window is long enough, by table_now() */
-	uint64_t began;
+	uint64_t due;		 /* when the present window is long enough, by table_now() */
+	uint64_t started, began; /* the first window, and the present one */
 	double idle_ns, collector_ns, job_ns, seen_ns; /* CPU times when it began */
 };
 

@@ -43,21 +43,21 @@ static struct lane_sum *lane_sum_of(struct region_sum *sum, uint32_t lane)
 	return &sum->lanes[lane];
 }
 
-static const struct lane *lane_of(struct region_sums *sums, const struct visit *visit)
+static const struct lane *lane_of(struct region_sums *sums, const struct path_delta *delta)
 {
 	struct lane *lane;
 
-	while (visit->lane >= sums->nr_lanes) {
+	while (delta->lane >= sums->nr_lanes) {
 		sums->lanes = or_die(reallocarray(sums->lanes, sums->nr_lanes + 1, sizeof(*lane)));
 		sums->lanes[sums->nr_lanes++].first = UINT32_MAX;
 	}
-	lane = &sums->lanes[visit->lane];
+	lane = &sums->lanes[delta->lane];
 	if (lane->first != UINT32_MAX)
 		return lane;
-	*lane = (struct lane){ visit->rank, visit->lane };
+	*lane = (struct lane){ delta->rank, delta->lane };
 	for (uint32_t other = 0; other < sums->nr_lanes; other++)
 		if (sums->lanes[other].first == other && sums->lanes[other].rank == lane->rank &&
-		    other != visit->lane)
+		    other != delta->lane)
 			lane->first = other;
 	return lane;
 }
@@ -70,20 +70,20 @@ static void offer(struct longest *longest, double ns, uint64_t interval)
 	longest->most = fmax(ns, longest->most);
 }
 
-/* A lane's visits come together, and share the present stamp. */
-static void add_time(struct region_sums *sums, const struct visit *visit, double ns,
+/* A lane's deltas come together, and share the present stamp. */
+static void add_time(struct region_sums *sums, const struct path_delta *delta, double ns,
 		     uint64_t interval)
 {
-	uint32_t first_lane = lane_of(sums, visit)->first;
+	uint32_t first_lane = lane_of(sums, delta)->first;
 
-	for (uint32_t path = visit->path;; path = path_parent(sums->table, path)) {
+	for (uint32_t path = delta->path;; path = path_parent(sums->table, path)) {
 		struct region_sum *sum = sums->paths[path];
 
 		if (sum->stamp != sums->stamp)
 			sum->lane_ns = sum->lane_self_ns = 0;
 		sum->stamp = sums->stamp;
 		sum->lane_ns += ns;
-		sum->lane_self_ns += path == visit->path ? ns : 0;
+		sum->lane_self_ns += path == delta->path ? ns : 0;
 		offer(&sum->ns, sum->lane_ns, interval);
 		if (path == PATH_ROOT)
 			return;
@@ -94,31 +94,32 @@ static void add_time(struct region_sums *sums, const struct visit *visit, double
 
 static int by_lane(const void *a, const void *b)
 {
-	const struct visit *const *x = a, *const *y = b;
+	const struct path_delta *const *x = a, *const *y = b;
 
 	return ((*x)->lane > (*y)->lane) - ((*x)->lane < (*y)->lane);
 }
 
-void sums_add(struct region_sums *sums, const struct visits *visits, double ns, double stopped_ns)
+void sums_add(struct region_sums *sums, const struct path_deltas *deltas, double ns,
+	      double stopped_ns)
 {
-	const struct visit **own = or_die(calloc(visits->count + 1, sizeof(void *)));
+	const struct path_delta **own = or_die(calloc(deltas->count + 1, sizeof(void *)));
 	uint64_t interval = ++sums->stamp;
 	size_t nr_own = 0;
 
 	sums->ns += ns - stopped_ns;
-	for (const struct visit *visit = visits->visit; visit < visits->visit + visits->count;
-	     visit++) {
-		struct region_sum *sum = sum_of(sums, visit->path);
-		struct region_sum *common = sum_of(sums, visit->common);
+	for (const struct path_delta *delta = deltas->items; delta < deltas->items + deltas->count;
+	     delta++) {
+		struct region_sum *sum = sum_of(sums, delta->path);
+		struct region_sum *common = sum_of(sums, delta->common);
 
-		lane_of(sums, visit);
-		for (unsigned t = 0; t < all_terms(sums->table); t++) {
-			sum->terms[t] += visit->terms[t];
-			sum->guessed[t] += visit->guessed[t];
-			common->guessed[t] -= visit->guessed[t];
+		lane_of(sums, delta);
+		for (unsigned t = 0; t < nr_thread_counts(sums->table); t++) {
+			sum->counts[t] += delta->counts[t];
+			sum->estimated[t] += delta->estimated[t];
+			common->estimated[t] -= delta->estimated[t];
 		}
-		if (visit->path != PATH_ROOT && (!visit->borrowed || visit->calls))
-			own[nr_own++] = visit;
+		if (delta->path != PATH_ROOT && (!delta->inherited || delta->calls))
+			own[nr_own++] = delta;
 	}
 
 	qsort(own, nr_own, sizeof(void *), by_lane);

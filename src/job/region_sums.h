@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "job/region_visits.h"
+#include "job/region_deltas.h"
 
 /* A sum, over the intervals, of the largest of several times in each. */
 struct longest {
@@ -30,7 +30,7 @@ struct region_sum {
 	uint64_t stamp;
 
 	/* To be added up over the path and all inside it. */
-	double terms[MAX_TERMS], guessed[MAX_TERMS];
+	double counts[MAX_COUNTS], estimated[MAX_COUNTS];
 };
 
 struct region_sums {
@@ -49,7 +49,8 @@ struct region_sums {
 void sums_init(struct region_sums *sums, const struct table *table);
 
 /* Adds an interval of @ns, for @stopped_ns of which the job was stopped. */
-void sums_add(struct region_sums *sums, const struct visits *visits, double ns, double stopped_ns);
+void sums_add(struct region_sums *sums, const struct path_deltas *deltas, double ns,
+	      double stopped_ns);
 
 /* The time in @path, less that in the regions inside it. */
 double sums_self_ns(const struct region_sums *sums, uint32_t path);

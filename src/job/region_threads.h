@@ -4,7 +4,7 @@
 #define ZEN_JOB_REGION_THREADS_H
 
 #include "job/region_groups.h"
-#include "job/region_visits.h"
+#include "job/region_deltas.h"
 
 struct tracker;
 
@@ -14,16 +14,16 @@ void tracker_delete(struct tracker *tracker);
 /* Notes the time for threads that were killed. */
 void tracker_watch(struct tracker *tracker);
 
-/* Replaces @visits with those since the last call, and forgets the threads that have ended. */
-void tracker_collect(struct tracker *tracker, struct visits *visits);
+/* Replaces @deltas with those since the last call, and forgets the threads that have ended. */
+void tracker_collect(struct tracker *tracker, struct path_deltas *deltas);
 
-/* Adds a visit with no time for wherever threads have gone since then. */
-void tracker_add_latecomers(struct tracker *tracker, struct visits *visits);
+/* Adds a delta with no counts for wherever threads have gone since then. */
+void tracker_add_latecomers(struct tracker *tracker, struct path_deltas *deltas);
 
 /* Whether a thread ended with the mark of @path open. */
 bool tracker_left_open(const struct tracker *tracker, uint32_t path);
 
-/* The CPU time of the threads in all the visits so far, and before they could be recorded. */
+/* The CPU time of the threads in all the deltas so far, and before they could be recorded. */
 double tracker_cpu_ns(const struct tracker *tracker);
 
 #endif

@@ -19,12 +19,14 @@
 
 /* How soon a killed thread is noticed, and how exactly a stop of the collector is timed. */
 #define WATCH_NS (100 * NS_PER_MS)
+#define WATCH_WITHOUT_REGIONS_NS NS_PER_S
 
 /* The times between writes of the file double from the first to the last. */
 #define FIRST_WRITE_NS NS_PER_S
 #define LAST_WRITE_NS (8 * NS_PER_S)
+#define STALE_NS (2 * NS_PER_S) /* a write makes a read of its own if the last is older */
 
-#define MOST_PENDING_SHARES (1 << 18)
+#define MOST_PENDING_DELTAS (1 << 18)
 
 /* Own reads that were counted for less of the threads' time than this do not divide an interval. */
 #define TRUSTED_SHARE 0.9
@@ -35,7 +37,7 @@ _Static_assert(MAX_NODE_EVENTS <= MAX_TRAFFIC_EVENTS, "the attribution has room 
 struct pending {
 	struct pending *next;
 	struct interval interval;
-	struct gain gains[];
+	struct node_delta node[];
 };
 
 struct regions {
@@ -57,11 +59,11 @@ struct regions {
 	uint64_t read_at, awake_at;
 	struct thread_groups groups;
 	struct tracker *tracker;
-	struct visits visits;
+	struct path_deltas deltas;
 	struct region_sums sums;
 	struct load load;
 	struct pending *pending, **pending_end;
-	size_t nr_pending_shares;
+	size_t nr_pending;
 	struct attribution attribution;
 };
 
@@ -82,41 +84,41 @@ static void settle(struct regions *regions)
 	for (struct pending *pending = regions->pending; pending; pending = pending->next) {
 		pending->interval.others_ran |= load->others_ran;
 		pending->interval.unseen_ran = load->unseen_ran;
-		attribution_learn(&regions->attribution, &pending->interval);
+		attribution_calibrate(&regions->attribution, &pending->interval);
 	}
 	while (regions->pending) {
 		struct pending *pending = regions->pending;
 
 		regions->pending = pending->next;
 		attribution_add(&regions->attribution, &pending->interval);
-		free(pending->interval.shares);
+		free(pending->interval.threads);
 		free(pending);
 	}
 	regions->pending_end = &regions->pending;
-	regions->nr_pending_shares = 0;
+	regions->nr_pending = 0;
 }
 
-static void list_shares(struct interval *interval, const struct visits *visits,
-			const struct thread_plan *plan)
+static void list_threads(struct interval *interval, const struct path_deltas *deltas,
+			 const struct thread_plan *plan)
 {
 	double cpu_ns = 0, running_ns = 0;
 
-	interval->shares = or_die(calloc(visits->count + 1, sizeof(*interval->shares)));
-	for (const struct visit *visit = visits->visit; visit < visits->visit + visits->count;
-	     visit++) {
-		if (!visit->ns)
+	interval->threads = or_die(calloc(deltas->count + 1, sizeof(*interval->threads)));
+	for (const struct path_delta *delta = deltas->items; delta < deltas->items + deltas->count;
+	     delta++) {
+		if (!delta->ns)
 			continue;
-		interval->shares[interval->nr_shares++] = (struct share){
-			.path = visit->path,
-			.sole = visit->sole,
-			.ns = visit->ns,
-			.cpu_ns = visit->ran ? fmax(visit->terms[TERM_CPU_NS], 1) : 0,
+		interval->threads[interval->nr_threads++] = (struct thread_delta){
+			.path = delta->path,
+			.sole = delta->sole,
+			.ns = delta->ns,
+			.cpu_ns = delta->ran ? fmax(delta->counts[COUNT_CPU_NS], 1) : 0,
 			.own_bytes = plan->own_reads
-					     ? threads_figure(plan, plan->own_reads, visit->terms)
+					     ? threads_figure(plan, plan->own_reads, delta->counts)
 					     : 0,
 		};
-		cpu_ns += visit->terms[TERM_CPU_NS];
-		running_ns += visit->terms[TERM_RUNNING_NS];
+		cpu_ns += delta->counts[COUNT_CPU_NS];
+		running_ns += delta->counts[COUNT_RUNNING_NS];
 	}
 	interval->has_own = plan->own_reads && running_ns >= TRUSTED_SHARE * cpu_ns;
 }
@@ -125,59 +127,66 @@ static void add_pending(struct regions *regions, double ns, double stopped_ns, b
 {
 	size_t nr_events = regions->node->nr_events;
 	struct pending *pending =
-		or_die(calloc(1, sizeof(*pending) + nr_events * sizeof(struct gain)));
+		or_die(calloc(1, sizeof(*pending) + nr_events * sizeof(struct node_delta)));
 
-	pending->interval = (struct interval){ ns, stopped_ns, .others_ran = doubtful,
-					       .gains = pending->gains };
+	pending->interval =
+		(struct interval){ ns, stopped_ns, .others_ran = doubtful, .node = pending->node };
 	for (size_t e = 0; e < nr_events; e++) {
-		struct zen_value gain = value_between(&regions->last[e], &regions->values[e]);
+		struct zen_value counted = value_between(&regions->last[e], &regions->values[e]);
 
-		pending->gains[e] = (struct gain){
-			(double)gain.count,   (double)gain.low,
-			(double)gain.high,    (double)gain.enabled,
-			(double)gain.running, gain.causes | regions->values[e].causes
+		pending->node[e] = (struct node_delta){
+			(double)counted.count,	 (double)counted.low,
+			(double)counted.high,	 (double)counted.enabled,
+			(double)counted.running, counted.causes | regions->values[e].causes
 		};
 		regions->last[e] = regions->values[e];
 	}
-	list_shares(&pending->interval, &regions->visits, &regions->plan);
-	regions->nr_pending_shares += pending->interval.nr_shares + 1;
+	list_threads(&pending->interval, &regions->deltas, &regions->plan);
+	regions->nr_pending += pending->interval.nr_threads + 1;
 	*regions->pending_end = pending;
 	regions->pending_end = &pending->next;
 }
 
-/* A job is found to have continued a little late, so it ran for as long as a thread did. */
-static double stopped_ns_until(const struct regions *regions, uint64_t now)
+/* A stop and its end are both found late, so the job ran for at least as long as a thread did. */
+static double stopped_ns_until(const struct regions *regions, uint64_t now, bool doubtful)
 {
 	double ns = (double)(now - regions->read_at), ran_ns = 0;
 
+	for (size_t i = 0; i < regions->deltas.count; i++)
+		ran_ns = fmax(ran_ns, regions->deltas.items[i].counts[COUNT_CPU_NS]);
+	if (doubtful)
+		return ran_ns > 0 ? 0 : ns;
 	if (!regions->stopped &&
 	    (now - regions->awake_at < 2 * WATCH_NS || !node_ranks_missed_stop()))
 		return 0;
 	if (!regions->stopped)
-		ran_ns = (double)(regions->awake_at - regions->read_at);
-	for (size_t i = 0; i < regions->visits.count; i++)
-		ran_ns = fmax(ran_ns, regions->visits.visit[i].terms[TERM_CPU_NS]);
+		ran_ns = fmax(ran_ns, (double)(regions->awake_at - regions->read_at));
 	return fmax(ns - ran_ns, 0);
 }
 
-/* Threads that wait for this read stand still from before the visits are taken until after it. */
+/* Threads that wait for this read stand still from before the deltas are taken until after it. */
 static void end_interval(struct regions *regions, bool doubtful)
 {
 	uint32_t asked = regions->table->asked;
 	uint64_t now = table_now();
 	double ns = (double)(now - regions->read_at), stopped_ns;
 
-	tracker_collect(regions->tracker, &regions->visits);
+	tracker_collect(regions->tracker, &regions->deltas);
 	read_set(regions);
-	tracker_add_latecomers(regions->tracker, &regions->visits);
+	tracker_add_latecomers(regions->tracker, &regions->deltas);
 	table_serve(regions->table, asked);
 
-	stopped_ns = stopped_ns_until(regions, now);
+	stopped_ns = stopped_ns_until(regions, now, doubtful);
 	regions->read_at = regions->awake_at = now;
-	sums_add(&regions->sums, &regions->visits, ns, stopped_ns);
+	sums_add(&regions->sums, &regions->deltas, ns, stopped_ns);
 	add_pending(regions, ns, stopped_ns, doubtful);
-	if (now >= regions->load.due || regions->nr_pending_shares > MOST_PENDING_SHARES)
+	if (now >= regions->load.due || regions->nr_pending > MOST_PENDING_DELTAS)
 		settle(regions);
+}
+
+static bool has_regions(const struct table *table)
+{
+	return table->nr_paths > FIRST_PATH;
 }
 
 static void *serve_reads(void *arg)
@@ -190,7 +199,8 @@ static void *serve_reads(void *arg)
 	memset(&all, 0xff, sizeof(all));
 	sched_setaffinity(0, sizeof(all), &all);
 	for (bool ended = false; !ended;) {
-		table_await_request(table, WATCH_NS);
+		table_await_request(table,
+				    has_regions(table) ? WATCH_NS : WATCH_WITHOUT_REGIONS_NS);
 		pthread_mutex_lock(&regions->lock);
 		ended = regions->ended;
 		if (!ended && table->asked != table->served) {
@@ -251,17 +261,21 @@ static void *keep_file(void *arg)
 			pthread_mutex_unlock(&regions->lock);
 			continue;
 		}
-		end_interval(regions, false);
-		write_file(regions);
-		wait = MIN(2 * wait, LAST_WRITE_NS);
+		if (table_now() - regions->read_at > STALE_NS)
+			end_interval(regions, false);
+		wait = has_regions(regions->table) ? MIN(2 * wait, LAST_WRITE_NS) : LAST_WRITE_NS;
 		due = table_now() + wait;
+		write_file(regions);
 	}
 }
 
-static void describe_node_events(struct regions *regions)
+static void describe_events(struct regions *regions)
 {
 	const struct node_set *node = regions->node;
 
+	regions->events = or_die(json_copy(node->events));
+	json_array_extend(regions->events, regions->plan.described);
+	other_events_describe(regions->others, regions->events);
 	regions->attribution.table = regions->table;
 	regions->attribution.nr_events = node->nr_events;
 	for (size_t e = 0; e < node->nr_events; e++) {
@@ -277,53 +291,57 @@ static void describe_node_events(struct regions *regions)
 }
 
 static void choose_events(struct regions *regions, struct choice *choice,
-			  const struct run_options *opts)
+			  const struct run_options *opts, const struct zen_machine *machine)
 {
 	struct thread_plan *plan = &regions->plan;
 	struct table *table = regions->table;
 	unsigned costs;
 
-	threads_begin(plan, regions->node->machine);
+	threads_begin(plan, machine);
 	regions->others = other_events_start(plan, table, choice, opts);
-	threads_finish(plan, choice, opts, regions->node->machine);
-	regions->events = or_die(json_copy(regions->node->events));
-	json_array_extend(regions->events, plan->described);
-	other_events_describe(regions->others, regions->events);
+	threads_finish(plan, choice, opts, machine);
 
 	memcpy(table->events, plan->events, sizeof(table->events));
 	table->nr_events = plan->nr_events;
-	table->counts_visits = plan->nr_counts;
+	table->counts_segments = plan->nr_figures;
 
 	/* Reads of the node, reads of a thread's own counters, and traps have a part each. */
-	costs = 1u + table->counts_visits + !selection_is_empty(&opts->functions);
+	costs = 1u + table->counts_segments + !selection_is_empty(&opts->functions);
 	table->budget = opts->overhead < 1 ? opts->overhead / costs : 1;
 }
 
-struct regions *regions_start(const struct node_set *node, struct choice *choice,
-			      const struct run_options *opts, const struct directory *directory,
-			      const char *stem)
+struct regions *regions_new(struct choice *choice, const struct run_options *opts,
+			    const struct zen_machine *machine)
 {
 	struct regions *regions = or_die(calloc(1, sizeof(*regions)));
+	char *reason;
 
+	pthread_mutex_init(&regions->lock, NULL);
+	regions->table = table_create(regions->address);
+	if (regions->table && groups_open(&regions->groups, regions->table)) {
+		choose_events(regions, choice, opts, machine);
+		return regions;
+	}
+	reason = text_new("the node's table cannot be made: %s", strerror(errno));
+	choice_leave_out(choice, "regions and threads' events", reason);
+	free(reason);
+	regions->table = NULL;
+	return regions;
+}
+
+void regions_start(struct regions *regions, const struct node_set *node,
+		   const struct directory *directory, const char *stem)
+{
 	regions->node = node;
 	regions->values = or_die(calloc(node->nr_values + 1, sizeof(*regions->values)));
 	regions->recent_causes = or_die(calloc(node->nr_values + 1, sizeof(unsigned)));
+	if (!regions->table)
+		return;
 	regions->read_at = regions->awake_at = table_now();
-	pthread_mutex_init(&regions->lock, NULL);
-	regions->table = table_create(regions->address);
-	if (!regions->table || !groups_open(&regions->groups, regions->table)) {
-		char *reason = text_new("the node's table cannot be made: %s", strerror(errno));
-
-		choice_leave_out(choice, "regions and threads' events", reason);
-		free(reason);
-		regions->table = NULL;
-		return regions;
-	}
 	regions->directory = directory;
 	regions->path = text_new("%s.regions", stem);
 	regions->pending_end = &regions->pending;
-	choose_events(regions, choice, opts);
-	describe_node_events(regions);
+	describe_events(regions);
 	regions->tracker = tracker_new(&regions->groups);
 	sums_init(&regions->sums, regions->table);
 	load_start(&regions->load);
@@ -331,7 +349,6 @@ struct regions *regions_start(const struct node_set *node, struct choice *choice
 	if (regions->quit < 0 || pthread_create(&regions->reader, NULL, serve_reads, regions) ||
 	    pthread_create(&regions->writer, NULL, keep_file, regions))
 		_exit(EXIT_NO);
-	return regions;
 }
 
 const char *regions_address(const struct regions *regions)
@@ -392,7 +409,7 @@ static int finish(struct regions *regions)
 	error = write_file(regions);
 	attribution_free(&regions->attribution);
 	sums_free(&regions->sums);
-	free(regions->visits.visit);
+	free(regions->deltas.items);
 	tracker_delete(regions->tracker);
 	groups_close(&regions->groups);
 	other_events_free(regions->others);

@@ -12,13 +12,13 @@
 
 struct regions;
 
-/*
- * Takes over the reading of @node's set. Adds to @choice the threads' events and those of PAPI's
- * other components, and what it leaves out. The file is named after the timeline's @stem.
- */
-struct regions *regions_start(const struct node_set *node, struct choice *choice,
-			      const struct run_options *opts, const struct directory *directory,
-			      const char *stem);
+/* Adds to @choice the threads' events and PAPI's other components', and what it leaves out. */
+struct regions *regions_new(struct choice *choice, const struct run_options *opts,
+			    const struct zen_machine *machine);
+
+/* Takes over the reading of @node's set. The file goes beside the timeline at @stem. */
+void regions_start(struct regions *regions, const struct node_set *node,
+		   const struct directory *directory, const char *stem);
 
 /* What a rank needs for preload_prepare(); empty if there is no table. */
 const char *regions_address(const struct regions *regions);

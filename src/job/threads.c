@@ -78,7 +78,7 @@ enum zen_status threads_add(struct thread_plan *plan, struct choice *choice,
 					MAX_THREAD_EVENTS);
 		trial.nr_events += place == trial.nr_events;
 		trial.events[place] = formula->events[i];
-		trial.weights[trial.nr_counts][place] += formula->weights[i];
+		trial.weights[trial.nr_figures][place] += formula->weights[i];
 	}
 	if (counters_for(&trial) > plan->free_counters)
 		return zen_fail(err, ZEN_EBUSY, "a thread has %u counter%s left, and it needs %u",
@@ -88,7 +88,7 @@ enum zen_status threads_add(struct thread_plan *plan, struct choice *choice,
 				plan->nr_events ? " beside the events before it" : "",
 				strerror(errno));
 	*plan = trial;
-	plan->nr_counts++;
+	plan->nr_figures++;
 	json_array_append(plan->described, choice_add(choice, about));
 	return ZEN_OK;
 }
@@ -154,7 +154,7 @@ void threads_finish(struct thread_plan *plan, struct choice *choice, const struc
 		if (add_part(plan, choice, parts[i], machine, &err))
 			choice_leave_out(choice, parts[i]->field, err.text);
 		else if (parts[i] == &own_reads)
-			plan->own_reads = plan->weights[plan->nr_counts - 1];
+			plan->own_reads = plan->weights[plan->nr_figures - 1];
 	}
 
 	/* A group gives a thread's CPU time more exactly than /proc does. */
@@ -164,11 +164,11 @@ void threads_finish(struct thread_plan *plan, struct choice *choice, const struc
 	}
 }
 
-double threads_figure(const struct thread_plan *plan, const double *weights, const double *terms)
+double threads_figure(const struct thread_plan *plan, const double *weights, const double *counts)
 {
 	double figure = 0;
 
 	for (unsigned i = 0; i < plan->nr_events; i++)
-		figure += weights[i] * terms[FIRST_EVENT_TERM + i];
+		figure += weights[i] * counts[FIRST_EVENT_COUNT + i];
 	return figure;
 }

@@ -6,7 +6,7 @@
 #include "job/choice.h"
 #include "recorder/table.h"
 
-#define MAX_THREAD_COUNTS (MAX_NAMED + 3)
+#define MAX_THREAD_FIGURES (MAX_NAMED + 3)
 
 /* A figure as a weighted sum of perf events. */
 struct thread_formula {
@@ -22,8 +22,8 @@ struct thread_plan {
 	unsigned free_counters;
 
 	/* The figures, with a weight for each of those events. */
-	unsigned nr_counts;
-	double weights[MAX_THREAD_COUNTS][MAX_THREAD_EVENTS];
+	unsigned nr_figures;
+	double weights[MAX_THREAD_FIGURES][MAX_THREAD_EVENTS];
 	json_t *described;	 /* an array of events, as in a choice */
 	const double *own_reads; /* its weights, or NULL */
 };
@@ -40,7 +40,7 @@ enum zen_status threads_add(struct thread_plan *plan, struct choice *choice,
 void threads_finish(struct thread_plan *plan, struct choice *choice, const struct run_options *opts,
 		    const struct zen_machine *machine);
 
-/* The figure that @weights give for @terms, which are as in the table. */
-double threads_figure(const struct thread_plan *plan, const double *weights, const double *terms);
+/* The figure that @weights give for @counts, which are as in the table. */
+double threads_figure(const struct thread_plan *plan, const double *weights, const double *counts);
 
 #endif

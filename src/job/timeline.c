@@ -52,9 +52,10 @@ void timeline_start(struct timeline *timeline, const struct directory *directory
 				       .totals_at = TOTALS_NS };
 	if (!directory_create_timeline(directory, timeline->stem, &timeline->journal))
 		choice_leave_out(choice, "the timeline", strerror(timeline->journal.error));
+	timeline->regions = regions_new(choice, opts, machine);
 	node_set_start(&timeline->node, choice, machine);
 	timeline->began = zen_now();
-	timeline->regions = regions_start(&timeline->node, choice, opts, directory, timeline->stem);
+	regions_start(timeline->regions, &timeline->node, directory, timeline->stem);
 	timeline->due = timeline->began + timeline->interval.ns;
 	/* clang-format off */
 	journal_add(&timeline->journal, journal_extend(

@@ -130,8 +130,8 @@ static struct count parse_count(const json_t *value, bool per_thread)
 	count.exact = (double)member_number(value, "exact");
 	count.reasons |= has(value, "upper_bound") ? REASON_UPPER_BOUND : 0;
 	count.reasons |= has(value, "some_threads") ? REASON_SOME_THREADS : 0;
-	count.reasons |= has(value, "guessed") ? REASON_UNCOUNTED_CALLS : 0;
-	count.reasons |= has(value, "displaced") ? REASON_ESTIMATED : 0;
+	count.reasons |= has(value, "interpolated") ? REASON_UNCOUNTED_CALLS : 0;
+	count.reasons |= has(value, "multiplexed") ? REASON_ESTIMATED : 0;
 	if (isnan(count.value) && (!per_thread || count.reasons) && !(count.causes & ZEN_WARNINGS))
 		count.reasons = REASON_NO_TURN;
 	if (count.reasons & REASON_SOME_THREADS)

@@ -23,8 +23,9 @@
 /* A read that took longer was held up, as by a stop of the job. */
 #define MOST_CHARGE_NS (10 * NS_PER_MS)
 
-/* The budget mostly recovers during a long visit, so the next one alone would be no fair sample. */
-#define BURST_VISITS 16
+/* The budget mostly recovers during a long segment, so the next one alone would be no fair sample.
+ */
+#define BURST_SEGMENTS 16
 
 /* The collector closes the counters of threads that have ended when it reads. */
 #define THREADS_PER_READ 64
@@ -90,7 +91,7 @@ static void open_counters(struct account *account)
 	if (!perf_group_open(fds, table->events, nr_events, 0))
 		return;
 	perf_group_send(table, id, fds, nr_events);
-	if (table->counts_visits)
+	if (table->counts_segments)
 		keep_leader(account, fds[0]);
 	perf_group_close(fds, nr_events);
 }
@@ -105,7 +106,7 @@ bool account_open(struct account *account, struct table *table, uint32_t rank,
 		slot = slot_claim(table);
 	}
 	if (!slot) {
-		table->troubles |= TROUBLE_NO_SLOT;
+		table->errors |= TABLE_NO_SLOT;
 		return false;
 	}
 	if (slot->serial % THREADS_PER_READ == 0)
@@ -126,7 +127,7 @@ void account_sign_off(struct account *account)
 {
 	struct slot *slot = account->slot;
 
-	account_step(account, &(struct step){ .path = slot->path, .borrowed = slot->borrowed });
+	account_step(account, &(struct step){ .path = slot->path, .inherited = slot->inherited });
 	slot->ended_cpu_ns = thread_cpu_ns();
 	slot->ended = table_now();
 }
@@ -173,38 +174,39 @@ static struct page *page_for(struct account *account, uint32_t *path)
 
 		if (page || (page = slot_add_page(table, account->slot, index)))
 			return page;
-		table->troubles |= TROUBLE_NO_CELL;
+		table->errors |= TABLE_NO_CELL;
 	}
 }
 
-static bool may_count_visit(struct account *account, uint64_t now, uint64_t ns)
+static bool may_count_segment(struct account *account, uint64_t now, uint64_t ns)
 {
 	if (account->fd < 0)
 		return false;
 	if (within_budget(account->table, account->paid_at, now, credit_for(ns)))
-		account->burst = BURST_VISITS;
+		account->burst = BURST_SEGMENTS;
 	else if (account->burst)
 		account->burst--;
 	return account->burst;
 }
 
-/* Ends the count of the visit to @cell, which took @ns. Returns whether the counters were read. */
+/* Ends the count of the segment to @cell, which took @ns. Returns whether the counters were read.
+ */
 static bool read_own(struct account *account, struct cell *cell, uint64_t ns)
 {
-	unsigned nr_terms = perf_terms(account->table);
+	unsigned nr_counts = nr_perf_counts(account->table);
 	struct slot *slot = account->slot;
 	bool counted = zen_peek(slot->counting);
-	uint64_t terms[MAX_TERMS];
+	uint64_t counts[MAX_COUNTS];
 
-	if (!has_counters(account) || !perf_group_read(account->fd, terms, nr_terms))
+	if (!has_counters(account) || !perf_group_read(account->fd, counts, nr_counts))
 		return false;
-	for (unsigned i = 0; i < nr_terms; i++) {
+	for (unsigned i = 0; i < nr_counts; i++) {
 		if (counted)
-			add(&cell->terms[i], terms[i] - zen_peek(slot->terms[i]));
-		zen_poke(slot->terms[i], terms[i]);
+			add(&cell->counts[i], counts[i] - zen_peek(slot->counts[i]));
+		zen_poke(slot->counts[i], counts[i]);
 	}
 	if (counted) {
-		add(&cell->counted_visits, 1);
+		add(&cell->counted_segments, 1);
 		add(&cell->counted_ns, ns);
 	}
 	return true;
@@ -224,7 +226,7 @@ uint64_t account_step(struct account *account, const struct step *step)
 	begin_change(slot);
 	now = table_now();
 	ns = now - zen_peek(slot->since);
-	count = may_count_visit(account, now, step->ns);
+	count = may_count_segment(account, now, step->ns);
 	if (count || zen_peek(slot->counting)) {
 		uint64_t before = now;
 
@@ -234,25 +236,25 @@ uint64_t account_step(struct account *account, const struct step *step)
 		add(step->call ? &left->waited_ns : &entered->waited_ns, now - before);
 		zen_poke(slot->counting, count);
 	}
-	add(&left->visits, 1);
+	add(&left->segments, 1);
 	add(&left->ns, ns);
 	add(&entered->calls, step->call && to == step->path);
-	zen_poke(entered->borrowed, step->borrowed);
+	zen_poke(entered->inherited, step->inherited);
 	set_dirty(slot, old_page, from);
 	set_dirty(slot, page, to);
 	zen_poke(slot->path, to);
-	zen_poke(slot->borrowed, step->borrowed);
+	zen_poke(slot->inherited, step->inherited);
 	zen_poke(slot->since, now);
-	zen_poke(slot->parked, false);
+	zen_poke(slot->waiting, false);
 	end_change(slot);
 	return now;
 }
 
-void account_add(struct account *account, uint32_t path, unsigned term, uint64_t amount)
+void account_add(struct account *account, uint32_t path, unsigned index, uint64_t amount)
 {
 	struct page *page = page_for(account, &path);
 
-	add(&page_cell(account->table, page, path)->terms[term], amount);
+	add(&page_cell(account->table, page, path)->counts[index], amount);
 	set_dirty(account->slot, page, path);
 }
 
@@ -310,7 +312,7 @@ uint64_t account_read_node(struct account *account, uint32_t outer)
 	struct page *page = page_for(account, &outer);
 	uint64_t since = zen_peek(slot->since), now;
 
-	slot->parked = true;
+	slot->waiting = true;
 	table_wait(table, table_ask(table));
 
 	begin_change(slot);
@@ -318,7 +320,7 @@ uint64_t account_read_node(struct account *account, uint32_t outer)
 	add(&page_cell(table, page, outer)->waited_ns, now - since);
 	set_dirty(slot, page, outer);
 	zen_poke(slot->since, now);
-	zen_poke(slot->parked, false);
+	zen_poke(slot->waiting, false);
 	end_change(slot);
 	charge_node(table, since, now);
 	return now;

@@ -10,22 +10,27 @@
 #define QUIET_CPU 0.01
 #define QUIET_READS 0.001
 
-/* Own reads that are less of the bytes than this say little about them, as with streaming stores.
- */
-#define TELLING_READS (1.0 / 16)
+/* Own reads that are less of the bytes say little about them, as with streaming stores. */
+#define SIGNIFICANT_READS (1.0 / 16)
 
-#define MOST_ERROR_TO_LEARN 0.25
+/* If the job's own reads are this much of the node's, whatever else ran moved little. */
+#define NEARLY_ALL_READS 0.98
+
+#define MOST_ERROR_TO_CALIBRATE 0.25
 #define MEMORY 0.95
+#define RATE_MEMORY_NS 1e8
 
 /* Who may have moved an interval's traffic. */
-struct cast {
+struct activity {
 	const struct interval *interval;
-	bool anyone_ran;	 /* who is not quiet */
-	bool one_path;		 /* all that take part are in @common itself */
-	uint32_t common, widest; /* around those that take part; and around quiet ones too */
-	double quiet_cpu_ns;
+	bool anyone_ran;	      /* who is not quiet */
+	bool anyone_long;	      /* takes part, whose stay is not brief */
+	bool one_path;		      /* all such are in @common itself */
+	uint32_t common;	      /* around all such */
+	uint32_t widest;	      /* around all that ran */
+	double minor_ns;	      /* the most CPU time that the others can have had */
 	double own_bytes, cpu_ns, ns; /* of those that take part */
-	double all_own_bytes;
+	double all_own_bytes, all_cpu_ns;
 	bool by_own;
 };
 
@@ -39,24 +44,32 @@ static struct attributed *path_of(struct attribution *attribution, uint32_t path
 	return *entry;
 }
 
-static bool is_quiet(const struct attribution *attribution, const struct cast *cast,
-		     const struct share *share)
+static bool is_quiet(const struct attribution *attribution, const struct activity *activity,
+		     const struct thread_delta *thread)
 {
-	return share->sole && share->cpu_ns < QUIET_CPU * cast->interval->ns &&
-	       share->own_bytes <= QUIET_READS * cast->all_own_bytes &&
-	       attribution->paths[share->path]->around == attribution->nr_intervals;
+	return thread->sole && thread->cpu_ns < QUIET_CPU * activity->interval->ns &&
+	       thread->own_bytes <= QUIET_READS * activity->all_own_bytes &&
+	       attribution->paths[thread->path]->around == attribution->nr_intervals;
 }
 
 /* If no thread ran, the traffic is a device's, and goes to those that waited for it. */
-static bool takes_part(const struct attribution *attribution, const struct cast *cast,
-		       const struct share *share)
+static bool takes_part(const struct attribution *attribution, const struct activity *activity,
+		       const struct thread_delta *thread)
 {
-	return !is_quiet(attribution, cast, share) && (share->cpu_ns > 0 || !cast->anyone_ran);
+	return !is_quiet(attribution, activity, thread) &&
+	       (thread->cpu_ns > 0 || !activity->anyone_ran);
 }
 
-#define for_each_share(share, interval)                      \
-	for (const struct share *share = (interval)->shares; \
-	     share < (interval)->shares + (interval)->nr_shares; share++)
+/* As when a rank has just left a region, and is about to wait for the read that ends it. */
+static bool is_brief(const struct activity *activity, const struct thread_delta *thread)
+{
+	return thread->ns < BRIEF_STAY * activity->interval->ns &&
+	       thread->own_bytes <= QUIET_READS * activity->all_own_bytes;
+}
+
+#define for_each_thread_delta(thread, interval)                       \
+	for (const struct thread_delta *thread = (interval)->threads; \
+	     thread < (interval)->threads + (interval)->nr_threads; thread++)
 
 static void mark_around(struct attribution *attribution, uint32_t path)
 {
@@ -78,7 +91,7 @@ static double node_bytes(const struct attribution *attribution, const struct int
 
 	for (size_t e = 0; e < attribution->nr_events; e++)
 		if (attribution->kinds[e] != TRAFFIC_EVENTS)
-			bytes = fmax(bytes, interval->gains[e].value);
+			bytes = fmax(bytes, interval->node[e].value);
 	return bytes;
 }
 
@@ -87,198 +100,238 @@ static bool is_alone(const struct interval *interval)
 	return !interval->others_ran && !interval->stopped_ns;
 }
 
-static struct cast cast_of(struct attribution *attribution, const struct interval *interval)
+static bool is_major(const struct attribution *attribution, const struct activity *activity,
+		     const struct thread_delta *thread)
+{
+	return takes_part(attribution, activity, thread) &&
+	       !(activity->anyone_long && is_brief(activity, thread));
+}
+
+static void find_common_paths(const struct attribution *attribution, struct activity *activity)
 {
 	const struct table *table = attribution->table;
-	struct cast cast = { .interval = interval, .one_path = true };
 	bool first = true;
+
+	for_each_thread_delta(thread, activity->interval) {
+		if (!is_major(attribution, activity, thread))
+			continue;
+		activity->one_path =
+			first || (activity->one_path && thread->path == activity->common);
+		activity->common =
+			first ? thread->path : path_common(table, activity->common, thread->path);
+		first = false;
+	}
+	activity->widest = activity->common;
+	for_each_thread_delta(thread, activity->interval) {
+		bool quiet = is_quiet(attribution, activity, thread);
+
+		if (is_major(attribution, activity, thread) || !thread->cpu_ns ||
+		    path_common(table, activity->common, thread->path) == activity->common)
+			continue;
+		activity->widest = path_common(table, activity->widest, thread->path);
+		activity->minor_ns += quiet ? thread->cpu_ns : thread->ns;
+	}
+}
+
+static struct activity activity_in(struct attribution *attribution, const struct interval *interval)
+{
+	struct activity activity = { .interval = interval };
 
 	attribution->nr_intervals++;
 	path_of(attribution, PATH_ROOT);
-	for_each_share(share, interval)
-	{
-		mark_around(attribution, share->path);
-		cast.all_own_bytes += share->own_bytes;
+	for_each_thread_delta(thread, interval) {
+		mark_around(attribution, thread->path);
+		activity.all_own_bytes += thread->own_bytes;
+		activity.all_cpu_ns += thread->cpu_ns;
 	}
-	for_each_share(share, interval) cast.anyone_ran |=
-		share->cpu_ns > 0 && !is_quiet(attribution, &cast, share);
-	for_each_share(share, interval)
-	{
-		if (!takes_part(attribution, &cast, share))
+	for_each_thread_delta(thread, interval)
+		activity.anyone_ran |=
+			thread->cpu_ns > 0 && !is_quiet(attribution, &activity, thread);
+	for_each_thread_delta(thread, interval) {
+		if (!takes_part(attribution, &activity, thread))
 			continue;
-		cast.one_path &= first || share->path == cast.common;
-		cast.common = first ? share->path : path_common(table, cast.common, share->path);
-		cast.own_bytes += share->own_bytes;
-		cast.cpu_ns += share->cpu_ns;
-		cast.ns += share->ns;
-		first = false;
+		activity.anyone_long |= !is_brief(&activity, thread);
+		activity.own_bytes += thread->own_bytes;
+		activity.cpu_ns += thread->cpu_ns;
+		activity.ns += thread->ns;
 	}
-	cast.widest = cast.common;
-	for_each_share(share, interval)
-	{
-		if (share->cpu_ns > 0 && is_quiet(attribution, &cast, share)) {
-			cast.widest = path_common(table, cast.widest, share->path);
-			cast.quiet_cpu_ns += share->cpu_ns;
-		}
-	}
+	find_common_paths(attribution, &activity);
 	if (interval->unseen_ran)
-		cast.common = cast.widest = PATH_ROOT;
-	cast.by_own = interval->has_own && !interval->unseen_ran &&
-		      (!is_alone(interval) ||
-		       cast.own_bytes > TELLING_READS * node_bytes(attribution, interval));
-	return cast;
-}
-
-void attribution_learn(struct attribution *attribution, const struct interval *interval)
-{
-	struct cast cast = cast_of(attribution, interval);
-	struct attributed *path = attribution->paths[cast.common];
-
-	if (!cast.one_path || !cast.anyone_ran || !is_alone(interval) || interval->unseen_ran)
-		return;
-	for (size_t e = 0; e < attribution->nr_events; e++) {
-		const struct gain *gain = &interval->gains[e];
-
-		if (gain->high - gain->low > MOST_ERROR_TO_LEARN * gain->value)
-			return;
-	}
-	path->taught_cpu_ns = MEMORY * path->taught_cpu_ns + cast.cpu_ns;
-	path->taught_own_bytes = MEMORY * path->taught_own_bytes + cast.own_bytes;
-	for (size_t e = 0; e < attribution->nr_events; e++)
-		path->events[e].taught = MEMORY * path->events[e].taught + interval->gains[e].value;
-}
-
-/* What @share should have moved, by its own counter or its path's exact calls; or NAN. */
-static double expected(const struct attribution *attribution, const struct cast *cast,
-		       const struct share *share, size_t event)
-{
-	const struct attributed *path = attribution->paths[share->path];
-	double taught_bytes = 0;
-
-	if (cast->by_own && attribution->kinds[event] == TRAFFIC_READ_BYTES)
-		return share->own_bytes;
-	if (!path->taught_cpu_ns || !cast->anyone_ran)
-		return NAN;
-	for (size_t e = 0; e < attribution->nr_events; e++)
-		if (attribution->kinds[e] != TRAFFIC_EVENTS)
-			taught_bytes = fmax(taught_bytes, path->events[e].taught);
-	if (cast->by_own && path->taught_own_bytes > TELLING_READS * taught_bytes)
-		return share->own_bytes * path->events[event].taught / path->taught_own_bytes;
-
-	/* A path that now reads much, and did not then, is doing something else. */
-	if (cast->by_own && share->own_bytes * path->taught_cpu_ns > taught_bytes * share->cpu_ns)
-		return NAN;
-	return share->cpu_ns * path->events[event].taught / path->taught_cpu_ns;
-}
-
-/* @share's part of all that take part, by the best measure that they have. */
-static double plain_part(const struct cast *cast, const struct share *share)
-{
-	if (cast->by_own && cast->own_bytes > 0)
-		return share->own_bytes / cast->own_bytes;
-	if (cast->anyone_ran)
-		return share->cpu_ns / cast->cpu_ns;
-	return cast->ns > 0 ? share->ns / cast->ns : 0;
+		activity.common = activity.widest = PATH_ROOT;
+	activity.by_own =
+		interval->has_own && !interval->unseen_ran &&
+		(!is_alone(interval) ||
+		 activity.own_bytes > SIGNIFICANT_READS * node_bytes(attribution, interval));
+	return activity;
 }
 
 /* The job's part of the node's reads, or NAN. */
-static double part_of_reads(const struct attribution *attribution, const struct cast *cast)
+static double part_of_reads(const struct attribution *attribution, const struct activity *activity)
 {
-	for (size_t e = 0; cast->by_own && e < attribution->nr_events; e++) {
-		double reads = cast->interval->gains[e].value;
+	for (size_t e = 0; activity->by_own && e < attribution->nr_events; e++) {
+		double reads = activity->interval->node[e].value;
 
 		if (attribution->kinds[e] == TRAFFIC_READ_BYTES)
-			return reads > cast->own_bytes ? cast->own_bytes / reads : 1;
+			return reads > activity->own_bytes ? activity->own_bytes / reads : 1;
 	}
 	return NAN;
 }
 
-/* A share that nothing is expected of gets its plain part of @amount. */
-static double weight_of(const struct attribution *attribution, const struct cast *cast,
-			const struct share *share, size_t event, double amount)
+void attribution_calibrate(struct attribution *attribution, const struct interval *interval)
+{
+	struct activity activity = activity_in(attribution, interval);
+	struct attributed *path = attribution->paths[activity.common];
+
+	if (!activity.one_path || !activity.anyone_ran || interval->unseen_ran ||
+	    !(is_alone(interval) || part_of_reads(attribution, &activity) >= NEARLY_ALL_READS))
+		return;
+	for (size_t e = 0; e < attribution->nr_events; e++) {
+		const struct node_delta *counted = &interval->node[e];
+
+		if (counted->high - counted->low > MOST_ERROR_TO_CALIBRATE * counted->value)
+			return;
+	}
+	path->calibration_cpu_ns = MEMORY * path->calibration_cpu_ns + activity.cpu_ns;
+	path->calibration_own_bytes = MEMORY * path->calibration_own_bytes + activity.own_bytes;
+	for (size_t e = 0; e < attribution->nr_events; e++)
+		path->events[e].calibration =
+			MEMORY * path->events[e].calibration + interval->node[e].value;
+}
+
+/* What @thread should have moved, by its own counter or its path's exact calls; or NAN. */
+static double expected(const struct attribution *attribution, const struct activity *activity,
+		       const struct thread_delta *thread, size_t event)
+{
+	const struct attributed *path = attribution->paths[thread->path];
+	double calibration_bytes = 0;
+
+	if (activity->by_own && attribution->kinds[event] == TRAFFIC_READ_BYTES)
+		return thread->own_bytes;
+	if (!path->calibration_cpu_ns || !activity->anyone_ran)
+		return NAN;
+	for (size_t e = 0; e < attribution->nr_events; e++)
+		if (attribution->kinds[e] != TRAFFIC_EVENTS)
+			calibration_bytes = fmax(calibration_bytes, path->events[e].calibration);
+	if (activity->by_own && path->calibration_own_bytes > SIGNIFICANT_READS * calibration_bytes)
+		return thread->own_bytes * path->events[event].calibration /
+		       path->calibration_own_bytes;
+
+	/* A path that now reads much, and did not then, is doing something else. */
+	if (activity->by_own &&
+	    thread->own_bytes * path->calibration_cpu_ns > calibration_bytes * thread->cpu_ns)
+		return NAN;
+	return thread->cpu_ns * path->events[event].calibration / path->calibration_cpu_ns;
+}
+
+/* @thread's part of all that take part, by the best measure that they have. */
+static double plain_part(const struct activity *activity, const struct thread_delta *thread)
+{
+	if (activity->by_own && activity->own_bytes > 0)
+		return thread->own_bytes / activity->own_bytes;
+	if (activity->anyone_ran)
+		return thread->cpu_ns / activity->cpu_ns;
+	return activity->ns > 0 ? thread->ns / activity->ns : 0;
+}
+
+/* A stay that nothing is expected of gets its plain part of @amount. */
+static double weight_of(const struct attribution *attribution, const struct activity *activity,
+			const struct thread_delta *thread, size_t event, double amount)
 {
 	double weight;
 
-	if (!takes_part(attribution, cast, share))
+	if (!takes_part(attribution, activity, thread))
 		return 0;
-	weight = expected(attribution, cast, share, event);
+	weight = expected(attribution, activity, thread, event);
 	if (!isnan(weight))
 		return weight;
-	return plain_part(cast, share) > 0 ? plain_part(cast, share) * amount : 0;
+	return plain_part(activity, thread) > 0 ? plain_part(activity, thread) * amount : 0;
 }
 
-static double sum_weights(const struct attribution *attribution, const struct cast *cast,
+static double sum_weights(const struct attribution *attribution, const struct activity *activity,
 			  size_t event, double amount)
 {
 	double sum = 0;
 
-	for_each_share(share, cast->interval) sum +=
-		weight_of(attribution, cast, share, event, amount);
+	for_each_thread_delta(thread, activity->interval)
+		sum += weight_of(attribution, activity, thread, event, amount);
 	return sum;
 }
 
 static void credit(struct attribution *attribution, uint32_t path, size_t event, double amount,
-		   const struct interval *interval, bool told)
+		   const struct interval *interval, bool by_own)
 {
 	struct traffic *traffic = &attribution->paths[path]->events[event];
 
 	traffic->self += amount;
 	if (!is_alone(interval))
-		*(told ? &traffic->shared : &traffic->bound) += amount;
+		*(by_own ? &traffic->shared : &traffic->bound) += amount;
 }
 
-static void divide(struct attribution *attribution, const struct cast *cast, size_t event)
+/*
+ * How much of the node's count is the job's, by its own reads; or NAN. A multiplexed count is
+ * smoothed, so the job may have more in one interval, as far as the bounds and earlier ones allow.
+ */
+static double amount_by_own_reads(const struct attribution *attribution,
+				  const struct activity *activity, size_t event)
 {
-	const struct interval *interval = cast->interval;
-	double amount = interval->gains[event].value, plain = amount, sum = NAN, given = 0;
-	double running_ns = interval->ns - interval->stopped_ns;
-	bool told;
+	const struct node_delta *counted = &activity->interval->node[event];
+	double part = part_of_reads(attribution, activity), sum;
 
-	if (!is_alone(interval) && cast->by_own) {
-		plain = amount * part_of_reads(attribution, cast);
-		sum = sum_weights(attribution, cast, event, plain);
-	}
-	told = !isnan(sum);
-	if (told)
-		amount = fmin(amount, sum);
-	else if (interval->stopped_ns)
-		amount = fmin(amount, attribution->rates[event] * running_ns);
-	if (!told) {
-		plain = amount;
-		sum = sum_weights(attribution, cast, event, plain);
-	}
+	if (is_alone(activity->interval) || !activity->by_own)
+		return NAN;
+	if (part >= NEARLY_ALL_READS && attribution->kinds[event] != TRAFFIC_READ_BYTES)
+		return counted->value;
+	sum = sum_weights(attribution, activity, event, part * counted->value);
+	return isnan(sum) ? NAN
+			  : fmin(sum, fmin(counted->high,
+					   counted->value + attribution->unclaimed[event]));
+}
+
+static void divide(struct attribution *attribution, const struct activity *activity, size_t event)
+{
+	const struct interval *interval = activity->interval;
+	double counted = interval->node[event].value,
+	       running_ns = interval->ns - interval->stopped_ns;
+	double amount = amount_by_own_reads(attribution, activity, event), sum, given = 0;
+	double *rate = &attribution->rates[event];
+	bool by_own = !isnan(amount);
+
+	if (!by_own)
+		amount = interval->stopped_ns ? fmin(counted, *rate * running_ns) : counted;
 	if (!interval->stopped_ns && running_ns > 0)
-		attribution->rates[event] += (amount / running_ns - attribution->rates[event]) *
-					     fmin(1, running_ns / (double)(100 * NS_PER_MS));
+		*rate += (amount / running_ns - *rate) * fmin(1, running_ns / RATE_MEMORY_NS);
+	attribution->unclaimed[event] += counted - amount;
 
-	for_each_share(share, interval)
-	{
+	sum = sum_weights(attribution, activity, event, amount);
+	for_each_thread_delta(thread, interval) {
 		double part = 0;
 
 		if (sum > 0)
-			part = amount * weight_of(attribution, cast, share, event, plain) / sum;
-		else if (takes_part(attribution, cast, share))
-			part = amount * plain_part(cast, share);
-		credit(attribution, share->path, event, part, interval, told);
+			part = amount * weight_of(attribution, activity, thread, event, amount) /
+			       sum;
+		else if (takes_part(attribution, activity, thread))
+			part = amount * plain_part(activity, thread);
+		credit(attribution, thread->path, event, part, interval, by_own);
 		given += part;
 	}
 	if (!given)
-		credit(attribution, cast->common, event, amount, interval, told);
+		credit(attribution, activity->common, event, amount, interval, by_own);
 }
 
-static void raise_low(struct attribution *attribution, const struct cast *cast, size_t event)
+static void raise_low(struct attribution *attribution, const struct activity *activity,
+		      size_t event)
 {
-	const struct gain *gain = &cast->interval->gains[event];
-	double most_quiet = cast->quiet_cpu_ns * (attribution->kinds[event] == TRAFFIC_EVENTS
+	const struct node_delta *counted = &activity->interval->node[event];
+	double most_minor = activity->minor_ns * (attribution->kinds[event] == TRAFFIC_EVENTS
 							  ? MOST_EVENTS_PER_NS
 							  : MOST_BYTES_PER_NS);
-	struct traffic *common = &attribution->paths[cast->common]->events[event];
-	struct traffic *widest = &attribution->paths[cast->widest]->events[event];
+	struct traffic *common = &attribution->paths[activity->common]->events[event];
+	struct traffic *widest = &attribution->paths[activity->widest]->events[event];
 
-	common->low += fmax(gain->low - most_quiet, 0);
-	widest->low += fmin(gain->low, most_quiet);
-	common->exact += fmax(gain->value - most_quiet, 0);
-	widest->exact += fmin(gain->value, most_quiet);
+	common->low += fmax(counted->low - most_minor, 0);
+	widest->low += fmin(counted->low, most_minor);
+	common->exact += fmax(counted->value - most_minor, 0);
+	widest->exact += fmin(counted->value, most_minor);
 }
 
 static void raise_high(struct attribution *attribution, const struct interval *interval,
@@ -291,29 +344,29 @@ static void raise_high(struct attribution *attribution, const struct interval *i
 			return;
 		entry->present = attribution->nr_intervals;
 		for (size_t e = 0; e < attribution->nr_events; e++) {
-			const struct gain *gain = &interval->gains[e];
+			const struct node_delta *counted = &interval->node[e];
 
-			entry->events[e].high += gain->high;
-			entry->events[e].enabled_ns += gain->enabled_ns;
-			entry->events[e].running_ns += gain->running_ns;
-			entry->events[e].causes |= gain->causes;
+			entry->events[e].high += counted->high;
+			entry->events[e].enabled_ns += counted->enabled_ns;
+			entry->events[e].running_ns += counted->running_ns;
+			entry->events[e].causes |= counted->causes;
 		}
 	}
 }
 
 void attribution_add(struct attribution *attribution, const struct interval *interval)
 {
-	struct cast cast = cast_of(attribution, interval);
+	struct activity activity = activity_in(attribution, interval);
 
-	if (interval->stopped_ns >= interval->ns && !cast.cpu_ns && !cast.quiet_cpu_ns &&
-	    interval->stopped_ns)
+	if (interval->stopped_ns && interval->stopped_ns >= interval->ns && !activity.all_cpu_ns)
 		return;
 	raise_high(attribution, interval, PATH_ROOT);
-	for_each_share(share, interval) raise_high(attribution, interval, share->path);
+	for_each_thread_delta(thread, interval)
+		raise_high(attribution, interval, thread->path);
 	for (size_t e = 0; e < attribution->nr_events; e++) {
-		divide(attribution, &cast, e);
+		divide(attribution, &activity, e);
 		if (is_alone(interval))
-			raise_low(attribution, &cast, e);
+			raise_low(attribution, &activity, e);
 	}
 }
 

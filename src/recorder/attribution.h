@@ -10,6 +10,9 @@
 
 #define MAX_TRAFFIC_EVENTS 24
 
+/* A stay shorter than this part of an interval only widens the bounds of the regions beside it. */
+#define BRIEF_STAY 0.001
+
 /* No core moves more in a nanosecond: two cache lines, or two of anything else. */
 #define MOST_EVENTS_PER_NS 2
 #define MOST_BYTES_PER_NS (64 * MOST_EVENTS_PER_NS)
@@ -21,14 +24,14 @@ enum traffic_kind {
 };
 
 /* What one node-wide event gained. */
-struct gain {
+struct node_delta {
 	double value, low, high;
 	double enabled_ns, running_ns;
 	unsigned causes;
 };
 
 /* One thread's stay in one path, less the paths inside it. */
-struct share {
+struct thread_delta {
 	uint32_t path;
 	bool sole; /* the thread was nowhere else */
 	double ns;
@@ -40,28 +43,28 @@ struct interval {
 	double ns, stopped_ns;
 	bool has_own;	 /* the own reads of all threads that ran are known */
 	bool others_ran; /* other programs kept CPUs busy */
-	bool unseen_ran; /* so did a part of the job that has no shares */
-	struct gain *gains;
-	struct share *shares;
-	size_t nr_shares;
+	bool unseen_ran; /* so did a part of the job that is not recorded */
+	struct node_delta *node;
+	struct thread_delta *threads;
+	size_t nr_threads;
 };
 
 /* One event in one path. */
 struct traffic {
 	/* To be added up over the path and all inside it. */
 	double self, low, exact;
-	double shared; /* of @self, what was told from other programs' by own reads */
-	double bound;  /* and what could not be told from it */
+	double shared; /* of @self, what own reads told apart from other programs' traffic */
+	double bound;  /* and what may be theirs */
 
 	/* These include the paths inside. */
 	double high, enabled_ns, running_ns;
 	unsigned causes;
 
-	double taught; /* in its exact intervals, of which older ones count for less */
+	double calibration; /* in its exact intervals, of which older ones count for less */
 };
 
 struct attributed {
-	double taught_cpu_ns, taught_own_bytes;
+	double calibration_cpu_ns, calibration_own_bytes;
 	uint64_t present, around; /* the last interval that it was in, or around another path in */
 	struct traffic events[];
 };
@@ -73,17 +76,17 @@ struct attribution {
 
 	uint64_t nr_intervals;
 	double rates[MAX_TRAFFIC_EVENTS];      /* the job's, a nanosecond, when it last ran */
+	double unclaimed[MAX_TRAFFIC_EVENTS];  /* what was not the job's */
 	struct attributed *paths[NR_PATH_IDS]; /* NULL until a thread has been there */
 };
 
 /* Learns a region's traffic for each own read or CPU second, if it had @interval to itself. */
-void attribution_learn(struct attribution *attribution, const struct interval *interval);
+void attribution_calibrate(struct attribution *attribution, const struct interval *interval);
 
 /* Adds @interval to the paths. */
 void attribution_add(struct attribution *attribution, const struct interval *interval);
 
-/* Fills in @event's figures for each path, with all the paths inside it. @totals has NR_PATH_IDS.
- */
+/* Fills in @totals, by path, with @event's figures for that path and all inside it. */
 void attribution_totals(const struct attribution *attribution, size_t event,
 			struct traffic *totals);
 

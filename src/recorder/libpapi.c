@@ -85,7 +85,7 @@ static bool count(struct papi_sets *sets, struct account *account, uint32_t path
 			if (values[i] < sets->last[event])
 				return false;
 			if (path != PATH_ROOT)
-				account_add(account, path, perf_terms(account->table) + event,
+				account_add(account, path, nr_perf_counts(account->table) + event,
 					    (uint64_t)(values[i] - sets->last[event]));
 			sets->last[event] = values[i];
 		}
@@ -99,12 +99,12 @@ void libpapi_count(struct papi_sets *sets, struct account *account, uint32_t pat
 	bool first = !sets->tried;
 	int cancel_state;
 
-	if (table->troubles & TROUBLE_PAPI)
+	if (table->errors & TABLE_PAPI)
 		return;
 	sets->tried = true;
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	if ((first && !start(sets, table)) || !count(sets, account, path))
-		table->troubles |= TROUBLE_PAPI;
+		table->errors |= TABLE_PAPI;
 	pthread_setcancelstate(cancel_state, &cancel_state);
 }
 

@@ -44,3 +44,16 @@ libpapi_amd_uncore_so_SOURCES = $(recorder_sources)
 libpapi_amd_uncore_so_CFLAGS = $(recorder_cflags)
 libpapi_amd_uncore_so_LDFLAGS = $(recorder_ldflags)
 libpapi_amd_uncore_so_LDADD = $(recorder_libs)
+
+if BUILD_TOOL
+benchmarks += bench/recorder
+endif
+EXTRA_PROGRAMS += bench/recorder
+CLEANFILES += bench/recorder
+
+bench_recorder_SOURCES = bench/bench.h bench/recorder.c bench/stand_in.c bench/stand_in.h \
+	tests/fake/fixture.c
+bench_recorder_CPPFLAGS = $(AM_CPPFLAGS) $(PAPI_CPPFLAGS)
+bench_recorder_LDADD = $(PAPI_STATIC_LIBS)
+bench_recorder_DEPENDENCIES = $(PAPI_BUILT)
+$(bench_recorder_OBJECTS): $(PAPI_CONFIGURED)

@@ -57,16 +57,16 @@ void perf_group_close(const int *fds, unsigned nr_events)
 		syscall(SYS_close, fds[--nr_events]);
 }
 
-bool perf_group_read(int leader, uint64_t *terms, unsigned nr_terms)
+bool perf_group_read(int leader, uint64_t *counts, unsigned nr_counts)
 {
 	struct {
-		uint64_t nr_events, terms[MAX_TERMS];
+		uint64_t nr_events, counts[MAX_COUNTS];
 	} group;
-	size_t size = nr_terms * sizeof(*terms);
+	size_t size = nr_counts * sizeof(*counts);
 
 	if (syscall(SYS_read, leader, &group, sizeof(group)) != (long)(sizeof(uint64_t) + size))
 		return false;
-	memcpy(terms, group.terms, size);
+	memcpy(counts, group.counts, size);
 	return true;
 }
 

@@ -22,8 +22,8 @@ extern const struct thread_event dummy_event;
 bool perf_group_open(int *fds, const struct thread_event *events, unsigned nr_events, pid_t child);
 void perf_group_close(const int *fds, unsigned nr_events);
 
-/* Reads the @nr_terms of the group that @leader leads. */
-bool perf_group_read(int leader, uint64_t *terms, unsigned nr_terms);
+/* Reads the @nr_counts of the group that @leader leads. */
+bool perf_group_read(int leader, uint64_t *counts, unsigned nr_counts);
 
 /* Fills in the address of the collector's datagram socket, and returns its length. */
 socklen_t perf_group_address(const struct table *table, struct sockaddr_un *address);

@@ -60,7 +60,7 @@ static uint64_t step_to_top(bool call, uint64_t ns)
 
 	if (self->nr_frames) {
 		step.path = self->frames[self->nr_frames - 1].path;
-		step.borrowed = self->frames[self->nr_frames - 1].kind == FRAME_SECTION;
+		step.inherited = self->frames[self->nr_frames - 1].kind == FRAME_SECTION;
 	}
 	return account_step(&self->account, &step);
 }
@@ -269,22 +269,26 @@ static bool end_other_than(int innermost, uint32_t name)
 	return false;
 }
 
+static bool end_mark(const char *text)
+{
+	int index = stack_find_mark(NAME_NONE);
+
+	if (stack_end_lost_mark() || (!text && index == NO_FRAME))
+		return true;
+	if (text && (index == NO_FRAME ||
+		     strncmp(text, recorder_text(self->frames[index].name), MAX_NAME_LENGTH) != 0))
+		return end_other_than(index, recorder_name(text, 0));
+	recorder_leave((unsigned)index);
+	return true;
+}
+
 bool mark_end(const char *text)
 {
-	bool matched = true;
-	int index;
+	bool matched;
 
 	if (!recorder_claim())
 		return true;
-	index = stack_find_mark(NAME_NONE);
-	if (stack_end_lost_mark())
-		;
-	else if (index != NO_FRAME &&
-		 (!text ||
-		  strncmp(text, recorder_text(self->frames[index].name), MAX_NAME_LENGTH) == 0))
-		recorder_leave((unsigned)index);
-	else if (text)
-		matched = end_other_than(index, recorder_name(text, 0));
+	matched = end_mark(text);
 	recorder_release();
 	return matched;
 }

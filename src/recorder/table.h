@@ -37,7 +37,7 @@
 #define PAPI_EVENT_MAX 256
 
 /* Each path also has a child, MAX_PATHS further on, for all that is past a limit. */
-#define NR_PATH_IDS (2 * MAX_PATHS)
+#define NR_PATH_IDS (MAX_PATHS + MAX_PATHS)
 #define CELLS_PER_PAGE 64
 #define NR_PAGES (NR_PATH_IDS / CELLS_PER_PAGE)
 #define ARENA_WORDS (16 << 20)
@@ -91,10 +91,10 @@ struct path {
 /* What a thread counts: the two times of its perf group, which pass only on a CPU; the group's
  * events; and libpapi's. */
 enum {
-	TERM_CPU_NS,
-	TERM_RUNNING_NS,
-	FIRST_EVENT_TERM,
-	MAX_TERMS = FIRST_EVENT_TERM + MAX_THREAD_EVENTS + MAX_PAPI_EVENTS,
+	COUNT_CPU_NS,
+	COUNT_RUNNING_NS,
+	FIRST_EVENT_COUNT,
+	MAX_COUNTS = FIRST_EVENT_COUNT + MAX_THREAD_EVENTS + MAX_PAPI_EVENTS,
 };
 
 struct thread_event {
@@ -104,16 +104,16 @@ struct thread_event {
 };
 
 /*
- * One thread's sums for one path, less the paths inside it. A visit lasts from one begin or end to
- * the next, and is counted if the thread read its own counters at both.
+ * One thread's sums for one path, less the paths inside it. A segment lasts from one begin or end
+ * to the next, and is counted if the thread read its own counters at both.
  */
 struct cell {
 	_Atomic uint64_t calls;
-	_Atomic uint64_t visits, ns;
-	_Atomic uint64_t counted_visits, counted_ns;
+	_Atomic uint64_t segments, ns;
+	_Atomic uint64_t counted_segments, counted_ns;
 	_Atomic uint64_t waited_ns; /* for counters; not in @ns */
-	_Atomic uint64_t borrowed;  /* whether the last visit was to another thread's region */
-	_Atomic uint64_t terms[];   /* of the counted visits */
+	_Atomic uint64_t inherited; /* whether the last segment was in another thread's region */
+	_Atomic uint64_t counts[];  /* of the counted segments */
 };
 
 struct page {
@@ -142,31 +142,31 @@ struct slot {
 	uint64_t began, began_cpu_ns;
 	_Atomic uint64_t ended, ended_cpu_ns; /* 0 if it had no time to say */
 
-	/* The present visit. @sequence is odd while these, or the cells, change. */
+	/* The present segment. @sequence is odd while these, or the cells, change. */
 	_Alignas(64) atomic_uint sequence;
 	atomic_uint path;
 	atomic_uint open_marks;
-	atomic_bool borrowed, counting;
-	atomic_bool parked; /* it waits for a read of the node's counters */
-	atomic_bool marks;  /* it has begun a marked region at some time */
+	atomic_bool inherited, counting;
+	atomic_bool waiting; /* it waits for a read of the node's counters */
+	atomic_bool marks;   /* it has begun a marked region at some time */
 	_Atomic uint64_t since;
-	_Atomic uint64_t terms[MAX_TERMS]; /* its last reading */
+	_Atomic uint64_t counts[MAX_COUNTS]; /* its last reading */
 
 	_Atomic uint64_t dirty[NR_PAGES / 64]; /* a bit for each page */
 	atomic_uint pages[NR_PAGES];	       /* offsets in the arena; 0 for none */
 };
 
-enum table_trouble {
-	TROUBLE_NO_SLOT = 1 << 0,
-	TROUBLE_NO_CELL = 1 << 1,
-	TROUBLE_LIKWID = 1 << 2, /* a process was under likwid-perfctr, and recorded nothing */
-	TROUBLE_PAPI = 1 << 3,
+enum table_error {
+	TABLE_NO_SLOT = 1 << 0,
+	TABLE_NO_CELL = 1 << 1,
+	TABLE_LIKWID = 1 << 2, /* a process was under likwid-perfctr, and recorded nothing */
+	TABLE_PAPI = 1 << 3,
 };
 
 struct table {
-	uint64_t key;	    /* random; it also names the collector's socket */
-	unsigned nr_events; /* of each thread's perf group; 0 if it may open none */
-	bool counts_visits; /* false if the group is only there for its CPU time */
+	uint64_t key;	      /* random; it also names the collector's socket */
+	unsigned nr_events;   /* of each thread's perf group; 0 if it may open none */
+	bool counts_segments; /* false if the group is only there for its CPU time */
 	struct thread_event events[MAX_THREAD_EVENTS];
 	unsigned nr_papi_events; /* that threads count through libpapi, between their marks */
 	char papi_events[MAX_PAPI_EVENTS][PAPI_EVENT_MAX];
@@ -179,7 +179,7 @@ struct table {
 	_Atomic uint64_t paid_at, charged_to;
 
 	_Alignas(64) atomic_uint nr_names, nr_paths, nr_slots, nr_serials, text_used, arena_used;
-	atomic_uint troubles;
+	atomic_uint errors;
 
 	atomic_uint name_buckets[MAX_NAMES], path_buckets[MAX_PATHS];
 	struct name names[MAX_NAMES];
@@ -240,19 +240,19 @@ struct page *slot_page(struct table *table, struct slot *slot, uint32_t index);
 /* Gives @slot a page. Returns NULL if the arena is full. */
 struct page *slot_add_page(struct table *table, struct slot *slot, uint32_t index);
 
-static inline unsigned perf_terms(const struct table *table)
+static inline unsigned nr_perf_counts(const struct table *table)
 {
-	return FIRST_EVENT_TERM + table->nr_events;
+	return FIRST_EVENT_COUNT + table->nr_events;
 }
 
-static inline unsigned all_terms(const struct table *table)
+static inline unsigned nr_thread_counts(const struct table *table)
 {
-	return perf_terms(table) + table->nr_papi_events;
+	return nr_perf_counts(table) + table->nr_papi_events;
 }
 
 static inline size_t cell_words(const struct table *table)
 {
-	return sizeof(struct cell) / sizeof(uint64_t) + all_terms(table);
+	return sizeof(struct cell) / sizeof(uint64_t) + nr_thread_counts(table);
 }
 
 static inline struct cell *page_cell(const struct table *table, struct page *page, uint32_t path)

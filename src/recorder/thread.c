@@ -161,12 +161,14 @@ static struct origin origin_of_process(void)
 {
 	struct table *table = process.table;
 	struct slot *before_exec = find_slot(process.pid);
-	struct origin origin;
+	struct origin origin = origin_in(find_slot(getppid()));
 
-	if (!before_exec || before_exec->ended)
-		return origin_in(find_slot(getppid()));
-	origin = origin_in(slot_of(table, before_exec->leader));
-	before_exec->ended = table_now();
+	if (!before_exec)
+		return origin;
+	if (!before_exec->ended) {
+		origin = origin_in(slot_of(table, before_exec->leader));
+		before_exec->ended = table_now();
+	}
 	if (table->nr_events)
 		table_wait(table, table_ask(table));
 	return origin;
@@ -187,7 +189,7 @@ static void attach(void)
 	if (!table)
 		return;
 	if (under_likwid_perfctr()) {
-		table->troubles |= TROUBLE_LIKWID;
+		table->errors |= TABLE_LIKWID;
 		table_detach(table);
 	} else if (!pthread_key_create(&process.key, end_thread)) {
 		state = THREAD_ENDED;
@@ -292,16 +294,19 @@ static void *start_thread(void *arg)
 EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attr, void *(*routine)(void *),
 			  void *arg)
 {
+	typeof(&pthread_create) create = NEXT(pthread_create);
 	struct start *start;
 	int error;
 
+	if (!create)
+		return ENOSYS;
 	if (!recorder_active())
-		return NEXT(pthread_create)(thread, attr, routine, arg);
+		return create(thread, attr, routine, arg);
 	start = malloc(sizeof(*start));
 	if (!start)
 		return EAGAIN;
 	*start = (struct start){ routine, arg, origin_here() };
-	error = NEXT(pthread_create)(thread, attr, start_thread, start);
+	error = create(thread, attr, start_thread, start);
 	if (error)
 		free(start);
 	return error;

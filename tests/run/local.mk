@@ -11,11 +11,6 @@ check_PROGRAMS += tests/run/kernels tests/run/sample_interval
 endif
 endif
 
-# With two further MPI jobs, which take too long for every run of the tests.
-.PHONY: check-run
-check-run:
-	@ALL_CHECKS=yes PARTS=jobs $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/guest/guests.test
-
 tests_run_kernels_SOURCES = src/probe/allowance.c src/probe/crew.c \
 	src/probe/kernels.c tests/lib/check.h tests/run/kernels.c
 tests_run_kernels_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
@@ -27,4 +22,4 @@ tests_run_sample_interval_LDADD = $(CMOCKA_LIBS)
 
 EXTRA_DIST += $(run_tests) tests/run/common.sh tests/run/odd_node.c tests/run/slurm.test \
 	tests/run/stand-in.txt \
-	tests/run/peak-version-1.json tests/run/phases.c tests/run/regions.f90 tests/run/run-version-1
+	tests/run/peak-version-1.json tests/run/run-version-1
