@@ -39,7 +39,8 @@ bool zen_papi_refuse_row(const char *name, const unsigned *code)
 	return true;
 }
 
-static bool has_empty_set_of(const char *component)
+/* Sets come and go under INTERNAL_LOCK, which is assembly that ThreadSanitizer cannot see. */
+__attribute__((no_sanitize_thread)) static bool has_empty_set_of(const char *component)
 {
 	const DynamicArray_t *sets = &_papi_hwi_system_info.global_eventset_map;
 	const ThreadInfo_t *thread = _papi_hwi_lookup_thread(0);
