@@ -13,7 +13,6 @@
 #include "counting/cause.h"
 
 #define MEMORY_SLICES 8192.0
-#define RECENT_SLICES 64.0
 #define STRAY_SLICES 2.0 /* of usual traffic, that does not fit, before the weights are dropped */
 #define FEWEST 16	 /* samples, or time slices, that tell anything */
 #define SURE 3.5	 /* standard errors, for a difference to be believed */
@@ -69,6 +68,14 @@ static double total_mass(const struct zen_weights *w)
 static double distance(const struct zen_weight *part, double a, double b)
 {
 	return (a - b) * (a - b) / part->even;
+}
+
+/* Whether such a distance is beyond its @noise. Any number of parts has about the same tail. */
+static bool stands_out(const struct zen_weights *w, double apart, double noise)
+{
+	double freedom = (double)w->nr_parts - 1;
+
+	return apart * freedom > SURE * (SURE + freedom - 1) * noise;
 }
 
 /*
@@ -165,15 +172,19 @@ static double rate_of(const struct zen_weight *part)
  */
 static bool has_moved(const struct zen_weights *w)
 {
-	double mass = total_mass(w), recent = 0, apart = 0;
+	double mass = total_mass(w), recent = 0, measured = 0, apart = 0;
 
 	if (w->stray > STRAY_SLICES * mass / MIN(w->slices, MEMORY_SLICES))
 		return true;
-	for_each_slot(s, w)
-		recent += s->recent * s->portion;
-	for_each_slot(s, w)
-		apart += __builtin_fabs(s->recent / recent - s->mass / mass) * s->portion;
-	return apart > 2 * MATTERS + SURE * zen_root(w->scatter * (1 / mass + 1 / recent) / mass);
+	for_each_part(p, w) {
+		recent += p->recent;
+		measured += p->measured; /* more than 1 if channels are repeated */
+	}
+	for_each_part(p, w)
+		apart += distance(p, p->recent / recent * measured, p->measured);
+	/* A fading mean has the variance of a plain one that is twice as long. */
+	return apart > MATTERS * MATTERS &&
+	       stands_out(w, apart, w->scatter * measured / (2 * mass * recent));
 }
 
 /*
@@ -230,8 +241,7 @@ static void add_sample(struct zen_weights *w, double total, double slices)
 static void weigh(struct zen_weights *w)
 {
 	double mass = total_mass(w), noise = w->scatter / (mass * mass), prior = expect(w);
-	double parts = (double)w->nr_parts, apart = 0, from_even = 0,
-	       belief = prior / (prior + noise);
+	double apart = 0, from_even = 0, belief = prior / (prior + noise);
 
 	for_each_part(p, w) {
 		apart += distance(p, p->measured, p->expected);
@@ -242,8 +252,7 @@ static void weigh(struct zen_weights *w)
 		for_each_part(p, w)
 			p->expected = p->even;
 	}
-	/* Near enough the same tail of chi-squared, whatever the degrees of freedom. */
-	if (apart * (parts - 1) > SURE * (SURE + parts - 2) * noise)
+	if (stands_out(w, apart, noise))
 		belief = 1;
 	if (!zen_weights_are_known(w) || w->votes < -1)
 		belief = 0;
@@ -265,15 +274,13 @@ static void take_sample(struct zen_weights *w, double slice_ns, bool is_short)
 		return;
 	slices = MAX(slices, 1);
 	for_each_part(p, w)
-		for_each_slot(s, p)
-			s->recent = fade(s->recent, RECENT_SLICES / (RECENT_SLICES + slices)) +
-				    s->count / p->running * slices;
+		p->recent = fade(p->recent, ZEN_WINDOW_SLICES / (ZEN_WINDOW_SLICES + slices)) +
+			    rate_of(p) * slices;
 	if (w->samples > 0 && has_moved(w)) {
 		forget(w);
 		for_each_part(p, w) {
 			p->used = is_short ? p->used : -1;
-			for_each_slot(s, p)
-				s->recent = s->count / p->running * slices;
+			p->recent = rate_of(p) * slices;
 		}
 	} else if (is_short) {
 		vote(w, total);
@@ -296,13 +303,13 @@ void zen_weights_continue(struct zen_weights *w, struct zen_weights *old)
 				if (s->channel == from->channel)
 					s->mass += from->mass * from->portion * scale;
 	}
-	for_each_slot(s, w)
-		s->recent = s->mass * RECENT_SLICES / (RECENT_SLICES + old->slices);
 	w->samples = old->samples;
 	w->slices = old->slices;
 	w->scatter = old->scatter;
-	for_each_part(p, w)
+	for_each_part(p, w) {
 		p->measured = mass_of(p) / total_mass(w);
+		p->recent = mass_of(p) * ZEN_WINDOW_SLICES / (ZEN_WINDOW_SLICES + w->slices);
+	}
 	weigh(w);
 }
 

@@ -28,15 +28,16 @@ struct zen_counts {
 /* A channel in a group. Where few channels are populated, each has a slot in several groups. */
 struct zen_slot {
 	unsigned channel;
-	double portion;	     /* 1 over the number of its channel's slots */
-	double count;	     /* towards the next sample */
-	double mass, recent; /* sums over the samples, which fade slowly and quickly with age */
+	double portion; /* 1 over the number of its channel's slots */
+	double count;	/* towards the next sample */
+	double mass;	/* the sum over the samples, which fades with age */
 };
 
 struct zen_weight {
 	struct zen_slot *slots;
 	size_t nr_slots;
 	double running;	 /* towards the next sample */
+	double recent;	 /* its mass in the last second or so */
 	double even;	 /* the weight if all channels are equally busy */
 	double expected; /* if the busy channels of all parts are */
 	double measured; /* by the samples */

@@ -77,6 +77,34 @@ TEST(learned_weights_are_dropped_when_the_work_moves_to_another_node)
 	assert_true(region_error(set, &traffic, 1500) < 4);
 }
 
+/* Nothing within a group shows this change. */
+TEST(weights_follow_a_change_between_the_groups_within_three_seconds)
+{
+	const struct traffic_spread *const spreads[] = { &traffic_even, &traffic_20_percent };
+
+	for (size_t from = 0; from < LENGTH(spreads); from++) {
+		for (uint64_t gap_ms = 1; gap_ms <= 201; gap_ms += 200) {
+			struct traffic traffic = { .spread = spreads[from], .seed = 5 };
+			int set, regions = 0;
+			double error = 0;
+
+			boot("rome");
+			set = start_set(DRAM);
+			while (traffic.elapsed_ns < 11 * FAKE_S) {
+				bool counts = traffic.elapsed_ns > 8 * FAKE_S;
+
+				traffic.spread =
+					spreads[traffic.elapsed_ns < 5 * FAKE_S ? from : !from];
+				traffic_bursty(&traffic, gap_ms * FAKE_MS + 300 * FAKE_US);
+				error += counts * region_error(set, &traffic, 1);
+				regions += counts;
+			}
+			assert_true(error / regions < 3);
+			assert_said("spread unevenly");
+		}
+	}
+}
+
 TEST(the_weights_of_a_long_serial_phase_are_not_applied_to_short_regions)
 {
 	struct traffic_spread all = traffic_first_node;
@@ -508,6 +536,7 @@ int estimate_tests(void)
 		PAPI_TEST(even_traffic_stays_exact_and_gets_no_warning_however_bursty),
 		PAPI_TEST(the_weights_are_learned_and_the_regions_before_that_are_reported),
 		PAPI_TEST(learned_weights_are_dropped_when_the_work_moves_to_another_node),
+		PAPI_TEST(weights_follow_a_change_between_the_groups_within_three_seconds),
 		PAPI_TEST(the_weights_of_a_long_serial_phase_are_not_applied_to_short_regions),
 		PAPI_TEST(short_runs_of_a_lopsided_load_add_up_and_are_reported),
 		PAPI_TEST(a_set_keeps_what_it_learned_from_one_short_run_to_the_next),
