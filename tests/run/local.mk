@@ -22,4 +22,5 @@ tests_run_sample_interval_LDADD = $(CMOCKA_LIBS)
 
 EXTRA_DIST += $(run_tests) tests/run/common.sh tests/run/odd_node.c tests/run/slurm.test \
 	tests/run/stand-in.txt \
-	tests/run/peak-version-1.json tests/run/run-version-1
+	tests/run/peak-version-1.json tests/run/run-version-1 \
+	tests/run/run-version-2
