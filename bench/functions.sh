@@ -31,11 +31,14 @@ report() {
 	}'
 }
 
-# seconds COMMAND...: how long it takes. Its output goes to the file "output".
+# seconds COMMAND...: how long it takes. Its output goes to the file "output", and the CPU time of
+# the processes that it waits for to "cpu".
 seconds() {
-	local began=$EPOCHREALTIME
-	"$@" >output 2>errors || { cat errors >&2 && return 1; }
-	calculate "$EPOCHREALTIME - $began"
+	local TIMEFORMAT='%R %U %S' real user system
+	{ time "$@" >output 2>errors; } 2>cpu || { cat errors >&2 && return 1; }
+	read -r real user system <cpu
+	calculate "$user + $system" >cpu
+	echo "$real"
 }
 
 counted() {
@@ -47,12 +50,13 @@ counted() {
 # scaled from a trial of UNITS to last 10 s; under uftrace, which records every call, far less.
 # The output of the run under --functions is left in "counted".
 compare() {
-	local none trial units alone
+	local none trial units alone cpu
 	none=$(seconds "${@:3}" 0)
 	trial=$(seconds "${@:3}" "$2")
 	units=$(calculate "int($2 * (10 - $none) / ($trial - $none))")
-	alone=$(seconds "${@:3}" "$units")
+	alone=$(seconds "${@:3}" "$units") cpu=$(<cpu)
 	report "$1, under --functions over alone" "$(seconds counted "${@:3}" "$units") / $alone" x 1.03
+	report "  in the CPU time of the program" "$(<cpu) / $cpu" x
 	mv output counted
 	echo "  $alone s alone; $("$tool" report out --json | jq '.regions | length') rows"
 	if perf record -o perf.data true &>/dev/null; then
