@@ -8,6 +8,7 @@
 
 #include "util/util.h"
 
+#define OPCODE_RET 0xc3
 #define OPCODE_JMP 0xe9
 #define OPCODE_ESCAPE 0x0f
 #define OPCODE_JCC 0x80 /* after the escape, with the condition in the low four bits */
@@ -61,7 +62,7 @@ enum {
 struct walk {
 	const struct text *text;
 	size_t start, size;
-	struct exits *exits;
+	struct flow *flow;
 	uint8_t *seen;
 	uint32_t *pending;
 	size_t nr_pending;
@@ -75,7 +76,7 @@ static const char *follow_branch(struct walk *w, const instruction *in, size_t n
 	if (in->meta.category == ZYDIS_CATEGORY_CALL)
 		return inside && target ? "it calls into its own body" : NULL;
 	if (!inside)
-		w->exits->jumps_out = true;
+		w->flow->jumps_out = true;
 	else if (!target)
 		return "its first instruction is the head of a loop, so calls cannot be told from iterations";
 	else
@@ -107,8 +108,14 @@ static const char *follow(struct walk *w, size_t at)
 		operand = next + (size_t)in.raw.disp.value;
 		if (is_rip_relative(&in) && operand < w->size && in.mnemonic != ZYDIS_MNEMONIC_LEA)
 			return "it has data among its code";
-		if (in.meta.category == ZYDIS_CATEGORY_RET)
-			w->exits->returns[w->exits->nr_returns++] = (uint32_t)(w->start + at);
+		if (in.meta.category == ZYDIS_CATEGORY_CALL)
+			w->flow->after_calls[w->flow->nr_after_calls++] =
+				(uint32_t)(w->start + next);
+		if (in.mnemonic == ZYDIS_MNEMONIC_RET && in.opcode == OPCODE_RET &&
+		    in.operand_width == 64)
+			w->flow->returns[w->flow->nr_returns++] = (uint32_t)(w->start + at);
+		else if (in.meta.category == ZYDIS_CATEGORY_RET)
+			fault = "it returns in a way of its own";
 		else if (is_direct_branch(&in) || in.mnemonic == ZYDIS_MNEMONIC_JMP)
 			fault = follow_branch(w, &in, next);
 		if (fault || ends_flow(&in))
@@ -116,26 +123,36 @@ static const char *follow(struct walk *w, size_t at)
 
 		/* After a call that never returns, the flow only seems to go on. */
 		if (next == w->size && in.meta.category != ZYDIS_CATEGORY_CALL)
-			w->exits->jumps_out = true;
+			w->flow->jumps_out = true;
 	}
 	return at < w->size && w->seen[at] == INSIDE ? overlap : NULL;
 }
 
-const char *decode_function(const struct text *text, size_t start, size_t size, struct exits *exits)
+static uint32_t *new_offsets(size_t count)
 {
-	struct walk w = { .text = text, .start = start, .size = size, .exits = exits };
+	return or_die(reallocarray(NULL, count, sizeof(uint32_t)));
+}
+
+const char *decode_flow(const struct text *text, size_t start, size_t size, struct flow *flow)
+{
+	struct walk w = { .text = text, .start = start, .size = size, .flow = flow };
 	const char *fault;
 
-	*exits = (struct exits){ .returns = or_die(reallocarray(exits->returns, size,
-								sizeof(*exits->returns))) };
+	*flow = (struct flow){ .returns = new_offsets(size), .after_calls = new_offsets(size) };
 	w.seen = or_die(calloc(size, 1));
-	w.pending = or_die(reallocarray(NULL, size, sizeof(*w.pending)));
+	w.pending = new_offsets(size);
 	fault = follow(&w, 0);
 	while (!fault && w.nr_pending)
 		fault = follow(&w, w.pending[--w.nr_pending]);
 	free(w.seen);
 	free(w.pending);
 	return fault;
+}
+
+void flow_free(struct flow *flow)
+{
+	free(flow->returns);
+	free(flow->after_calls);
 }
 
 /* Writes a direct branch in its long form. loop, jrcxz and xbegin have none that will do. */
@@ -220,8 +237,9 @@ static bool makes_syscall(const struct text *text, uint32_t number)
 {
 	const uint8_t *end = text->bytes + text->size, *at = text->bytes;
 
-	while (++at < end && (at = memmem(at, (size_t)(end - at), &number, sizeof(number))))
+	while (++at < end && (at = memchr(at, (int)number, (size_t)(end - at))))
 		if ((at[-1] == OPCODE_MOV_EAX || at[-1] == MODRM_RAX) &&
+		    at + sizeof(number) <= end && memcmp(at, &number, sizeof(number)) == 0 &&
 		    leads_to_syscall(text, (size_t)(at - text->bytes) + sizeof(number)))
 			return true;
 	return false;

@@ -12,19 +12,20 @@ struct text {
 	size_t size;
 };
 
-/* How a function ends. Start with all zero; it can be used again, and is then freed. */
-struct exits {
-	uint32_t *returns; /* offsets in the text */
-	size_t nr_returns;
+/* Where a function returns, and where its calls do. The offsets are in the text. */
+struct flow {
+	uint32_t *returns, *after_calls;
+	size_t nr_returns, nr_after_calls;
 	bool jumps_out; /* or may: a tail call, a .cold part, a switch */
 };
 
 /*
- * Follows the flow of the function of @size bytes at @start. Only what its entry leads to is taken
- * for code, so data among it is never trapped. Returns NULL, or why it cannot be trapped safely.
+ * Follows the function of @size bytes at @start. Only what its entry leads to is taken for code, so
+ * data among it is never trapped. Returns NULL, or why it cannot be trapped safely. Either way,
+ * @flow is to be freed.
  */
-const char *decode_function(const struct text *text, size_t start, size_t size,
-			    struct exits *exits);
+const char *decode_flow(const struct text *text, size_t start, size_t size, struct flow *flow);
+void flow_free(struct flow *flow);
 
 /* The instruction at @offset. Its length is 0 if it cannot run elsewhere. */
 struct insn decode_insn(const struct text *text, size_t offset);

@@ -109,7 +109,6 @@ static int by_offset(const void *a, const void *b)
 static void read_symbols(struct elf_file *file, Dwfl_Module *module, uint64_t bias, uint64_t entry)
 {
 	int count = MAX(dwfl_module_getsymtab(module), 0);
-	bool fortran = false;
 
 	file->symbols = or_die(calloc((size_t)count + 1, sizeof(*file->symbols)));
 	for (int i = 1; i < count; i++) {
@@ -119,33 +118,41 @@ static void read_symbols(struct elf_file *file, Dwfl_Module *module, uint64_t bi
 		const char *raw =
 			dwfl_module_getsym_info(module, i, &sym, &address, &section, NULL, NULL);
 		uint64_t offset;
+		unsigned roles;
 		int type;
 
 		if (!raw)
 			continue;
-		fortran |= is_fortran_symbol(raw);
+		file->fortran |= is_fortran_symbol(raw);
 		type = GELF_ST_TYPE(sym.st_info);
 		offset = address - bias - file->text_address;
 
 		/* Nothing calls the entry point, so it has no return address. */
 		if ((type != STT_FUNC && type != STT_GNU_IFUNC) || section == SHN_UNDEF ||
 		    !sym.st_size || offset >= file->text.size ||
-		    sym.st_size > file->text.size - offset || address - bias == entry)
+		    sym.st_size > file->text.size - offset || address - bias == entry ||
+		    !symbol_is_function(raw, &roles))
 			continue;
 		file->symbols[file->nr_symbols++] = (struct symbol){
 			.raw = raw,
 			.offset = (uint32_t)offset,
 			.size = (uint32_t)sym.st_size,
+			.roles = roles,
 			.global = GELF_ST_BIND(sym.st_info) != STB_LOCAL,
 			.ifunc = type == STT_GNU_IFUNC,
 		};
 	}
 	qsort(file->symbols, file->nr_symbols, sizeof(*file->symbols), by_offset);
 	file->stripped = true;
-	for (struct symbol *s = file->symbols; s < file->symbols + file->nr_symbols; s++) {
-		s->name = plain_name(s->raw, fortran, &s->roles);
-		file->stripped &= s->global;
-	}
+	for (size_t i = 0; i < file->nr_symbols; i++)
+		file->stripped &= file->symbols[i].global;
+}
+
+const char *symbol_name(const struct elf_file *file, struct symbol *symbol)
+{
+	if (!symbol->name)
+		symbol->name = plain_name(symbol->raw, file->fortran);
+	return symbol->name;
 }
 
 static void classify(struct elf_file *file)

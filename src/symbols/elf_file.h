@@ -14,7 +14,7 @@ enum elf_kind {
 
 struct symbol {
 	const char *raw;
-	char *name;	       /* plain; NULL if it is no function of the source */
+	char *name;	       /* see symbol_name() */
 	uint32_t offset, size; /* in the text */
 	unsigned roles;	       /* those that qualify an entry */
 	bool global, ifunc;
@@ -24,9 +24,8 @@ struct elf_file {
 	char *name; /* without its directory */
 	enum elf_kind kind;
 	const char *why; /* for ELF_UNSAFE and ELF_STOPS_PROCESS; goes after the name */
-	bool runtime;	 /* libc, MPI, OpenMP and the like: left alone unless a pattern names a
-			    function */
-	bool stripped;
+	bool runtime;	 /* libc, MPI, OpenMP and the like, which only a pattern reaches */
+	bool stripped, fortran;
 	struct text text; /* empty if it cannot be read */
 	uint64_t text_address, lowest_address;
 	struct symbol *symbols; /* in order of offset */
@@ -39,6 +38,9 @@ struct elf_file {
  * installed. A file that cannot be read is ELF_UNSAFE. It stays open until the process ends.
  */
 void elf_file_read(struct elf_file *file, int fd, const char *path);
+
+/* Its plain name, which is made when it is first asked for. */
+const char *symbol_name(const struct elf_file *file, struct symbol *symbol);
 
 /* Whether any of the file's own code or data may refer to @symbol. */
 bool elf_file_refers_to(const struct elf_file *file, const struct symbol *symbol);

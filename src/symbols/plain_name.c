@@ -98,21 +98,23 @@ static void tidy_fortran(char *name, bool fortran)
 		name[strlen(name) - 1] = '\0';
 }
 
-char *plain_name(const char *symbol, bool fortran, unsigned *roles)
+bool symbol_is_function(const char *symbol, unsigned *roles)
 {
-	const char *suffix = symbol + strcspn(symbol, ".@");
-	char *name, *demangled;
+	const char *suffix = strchrnul(symbol, '.');
 
-	if (suffix == symbol || strstr(suffix, ".cold") || strstr(suffix, ".resolver"))
-		return NULL;
 	*roles = 0;
 	if (strstr(suffix, "._omp_") || strstr(suffix, ".omp_") || strstr(suffix, "._loopfn"))
 		*roles = SITE_PARALLEL;
 	else if (strstr(suffix, ".part"))
 		*roles = SITE_PART;
+	return suffix != symbol && !strstr(suffix, ".cold") && !strstr(suffix, ".resolver");
+}
 
-	name = or_die(strndup(symbol, (size_t)(suffix - symbol)));
-	demangled = starts_with(name, "_Z") ? cplus_demangle(name, DMGL_AUTO) : NULL;
+char *plain_name(const char *symbol, bool fortran)
+{
+	char *name = or_die(strndup(symbol, strcspn(symbol, ".@")));
+	char *demangled = starts_with(name, "_Z") ? cplus_demangle(name, DMGL_AUTO) : NULL;
+
 	if (demangled) {
 		free(name);
 		name = demangled;

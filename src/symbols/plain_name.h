@@ -6,13 +6,17 @@
 #include <stdbool.h>
 
 /*
+ * Returns false for what is not called as a function of the source: a .cold part, the resolver of
+ * an IFUNC, an OpenMP body that does not name its function. Otherwise sets *@roles to those of
+ * SITE_PART and SITE_PARALLEL that apply.
+ */
+bool symbol_is_function(const char *symbol, unsigned *roles);
+
+/*
  * Returns the name of @symbol's function, to be freed: demangled, with no arguments, and with a
  * Fortran module as a namespace. A clone has its function's name. If @fortran, a last underscore
- * is the compiler's. Sets *@roles to those of SITE_PART and SITE_PARALLEL that apply.
- *
- * Returns NULL for what is not called as a function of the source: a .cold part, the resolver of
- * an IFUNC, an OpenMP body that does not name its function.
+ * is the compiler's.
  */
-char *plain_name(const char *symbol, bool fortran, unsigned *roles);
+char *plain_name(const char *symbol, bool fortran);
 
 #endif

@@ -9,38 +9,27 @@
 
 #include "util/util.h"
 
-#define CATCH_SYMBOL "__cxa_begin_catch"
+/* Only what is written takes memory. */
+#define ROOM_FOR_ANY_BODY (1 << 16)
+#define ROOM_PER_BODY 256
 
 /* The one symbol that stands for an address. */
 struct candidate {
-	const struct symbol *symbol;
+	struct symbol *symbol;
 	bool named, overlaps;
 };
 
-struct planner {
-	const struct elf_file *file;
-	const struct selection *selection;
-	bool *matched;
-	struct warnings *warnings;
-	struct exits exits;
-
-	struct plan plan;
-	struct site *sites;
-	size_t room_for_sites;
-	struct plan_function *functions;
-	FILE *names;
-};
-
-static bool is_named(const struct planner *p, const struct symbol *symbol)
+static bool is_named(const struct elf_file *file, struct symbol *symbol,
+		     const struct selection *selection, bool *matched)
 {
 	bool named = false;
 
-	for (size_t i = 0; i < p->selection->nr_patterns && symbol->name; i++) {
-		const char *pattern = p->selection->patterns[i];
+	for (size_t i = 0; i < selection->nr_patterns; i++) {
+		const char *pattern = selection->patterns[i];
 
-		if ((!p->file->runtime || (symbol->global && pattern_is_specific(pattern))) &&
-		    pattern_matches(pattern, symbol->name, symbol->raw))
-			named = p->matched[i] = true;
+		if ((!file->runtime || (symbol->global && pattern_is_specific(pattern))) &&
+		    pattern_matches(pattern, symbol_name(file, symbol), symbol->raw))
+			named = matched[i] = true;
 	}
 	return named;
 }
@@ -54,27 +43,15 @@ static bool is_better(const struct candidate *a, const struct candidate *b)
 		return a->named;
 	if (x->ifunc != y->ifunc)
 		return x->ifunc;
-	if (!x->name || !y->name)
-		return x->name;
 	if (x->global != y->global)
 		return x->global;
-	return strlen(x->name) < strlen(y->name);
+	return strlen(x->raw) < strlen(y->raw);
 }
 
-static size_t find_candidates(const struct planner *p, struct candidate *candidates)
+static void find_overlaps(struct candidate *candidates, size_t count)
 {
 	struct candidate *furthest = NULL;
-	size_t count = 0;
 
-	for (size_t i = 0; i < p->file->nr_symbols; i++) {
-		const struct symbol *symbol = &p->file->symbols[i];
-		struct candidate this = { symbol, is_named(p, symbol), false };
-
-		if (!count || candidates[count - 1].symbol->offset != symbol->offset)
-			candidates[count++] = this;
-		else if (is_better(&this, &candidates[count - 1]))
-			candidates[count - 1] = this;
-	}
 	for (size_t i = 0, end = 0; i < count; i++) {
 		const struct symbol *symbol = candidates[i].symbol;
 
@@ -84,178 +61,154 @@ static size_t find_candidates(const struct planner *p, struct candidate *candida
 			furthest = &candidates[i];
 		end = MAX(end, symbol->offset + symbol->size);
 	}
-	return count;
 }
 
 static bool is_catch(const struct symbol *symbol)
 {
-	return symbol->name && !strcmp(symbol->name, CATCH_SYMBOL);
+	return strcmp(symbol->raw, "__cxa_begin_catch") == 0;
 }
 
-static bool is_wanted(const struct planner *p, const struct candidate *c)
+/* Returns NULL, or why it cannot even have a trap at its entry. */
+static const char *add_function(struct planner *p, const struct candidate *c)
 {
-	return c->named || (c->symbol->name && p->file->kind == ELF_ORDINARY && !p->file->runtime &&
-			    (p->selection->all || is_catch(c->symbol)));
-}
+	struct plan_function *function = &p->plan->functions[p->nr_symbols];
+	struct symbol *symbol = c->symbol;
 
-static bool add_site(struct planner *p, uint32_t offset, unsigned roles)
-{
-	struct site *site;
-
-	if (p->plan.nr_sites == p->room_for_sites) {
-		p->room_for_sites = 2 * p->room_for_sites + 64;
-		p->sites = or_die(reallocarray(p->sites, p->room_for_sites, sizeof(*p->sites)));
-	}
-	site = &p->sites[p->plan.nr_sites++];
-	*site = (struct site){ .offset = offset,
-			       .function = p->plan.nr_functions,
-			       .roles = (uint8_t)roles,
-			       .insn = decode_insn(&p->file->text, offset) };
-	return site->insn.length;
-}
-
-/* Returns NULL, or why the symbol cannot be trapped. */
-static const char *add_symbol(struct planner *p, const struct candidate *c)
-{
-	const struct symbol *symbol = c->symbol;
-	unsigned roles = SITE_ENTRY | symbol->roles;
-	const char *fault;
-
+	if (p->file.why)
+		return p->file.why;
 	if (symbol->ifunc)
 		return "it is an IFUNC, whose symbol only chooses among other functions";
 	if (c->overlaps)
 		return "it shares its code with another function";
-	if (p->file->kind == ELF_LIBC && elf_file_refers_to(p->file, symbol))
+	if (p->file.kind == ELF_LIBC && elf_file_refers_to(&p->file, symbol))
 		return "libc uses it too, and may do so with every signal blocked";
-	if (is_catch(symbol))
-		return add_site(p, symbol->offset, SITE_CATCH) ? NULL : "it cannot be decoded";
-	fault = decode_function(&p->file->text, symbol->offset, symbol->size, &p->exits);
-	if (fault)
-		return fault;
-	if (p->exits.jumps_out)
-		roles |= SITE_JUMPS_OUT;
-	if (!strcmp(symbol->raw, "main"))
-		roles |= SITE_MAIN;
-	if (p->exits.nr_returns && p->exits.returns[0] == symbol->offset) {
-		roles |= SITE_RETURN;
-		p->exits.nr_returns = 0;
-	}
-	if (!add_site(p, symbol->offset, roles))
+	function->entry =
+		(struct site){ symbol->offset, decode_insn(&p->file.text, symbol->offset) };
+	if (!function->entry.insn.length)
 		return "its first instruction cannot be moved";
-	for (size_t i = 0; i < p->exits.nr_returns; i++)
-		add_site(p, p->exits.returns[i], SITE_RETURN);
-	return NULL;
+	function->named = c->named;
+	function->is_catch = is_catch(symbol);
+	p->symbols[p->nr_symbols++] = symbol;
+	p->plan->nr_functions = p->nr_symbols;
+	return c->named ? plan_add_body(p, p->nr_symbols - 1) : NULL;
 }
 
-/* All of the @count candidates of one name or none, so that a row has all of its calls. */
-static void add_function(struct planner *p, const struct candidate *candidates, size_t count)
+static bool map_plan(struct planner *p, size_t most_functions)
 {
-	const char *name = candidates->symbol->name, *fault = NULL;
-	uint32_t first_site = p->plan.nr_sites;
-	bool named = false;
+	const struct elf_file *file = &p->file;
+	void *memory = MAP_FAILED;
 
+	p->used = sizeof(*p->plan) + most_functions * sizeof(*p->plan->functions);
+	p->size = p->used;
+	if (most_functions)
+		p->size += ROOM_FOR_ANY_BODY + most_functions * ROOM_PER_BODY + file->text.size / 2;
+	p->fd = memfd_create("papi-amd-uncore-plan", MFD_CLOEXEC);
+	if (!ftruncate(p->fd, (off_t)p->size))
+		memory = mmap(NULL, p->size, PROT_READ | PROT_WRITE, MAP_SHARED, p->fd, 0);
+	if (memory == MAP_FAILED) {
+		close(p->fd);
+		p->fd = -1;
+		return false;
+	}
+	p->plan = memory;
+	p->plan->text_address = file->text_address;
+	p->plan->text_size = file->text.size;
+	p->plan->lowest_address = file->lowest_address;
+	p->plan->takes_return_traps = file->kind == ELF_ORDINARY;
+	p->symbols = or_die(calloc(most_functions + 1, sizeof(struct symbol *)));
+	return true;
+}
+
+void plan_make(struct planner *p, const struct selection *selection, bool *matched,
+	       struct warnings *warnings)
+{
+	struct elf_file *file = &p->file;
+	struct candidate *all = or_die(calloc(file->nr_symbols + 1, sizeof(*all)));
+	bool ordinary = file->kind == ELF_ORDINARY && !file->runtime;
+	size_t count = 0, wanted = 0;
+
+	for (struct symbol *s = file->symbols; s < file->symbols + file->nr_symbols; s++) {
+		struct candidate this = { s, is_named(file, s, selection, matched), false };
+
+		if (!count || all[count - 1].symbol->offset != s->offset)
+			all[count++] = this;
+		else if (is_better(&this, &all[count - 1]))
+			all[count - 1] = this;
+	}
+	find_overlaps(all, count);
 	for (size_t i = 0; i < count; i++)
-		named |= candidates[i].named;
-	if (p->file->why) {
-		warnings_add(p->warnings, WARN_NOW | WARN_REPORT, "%.300s is not counted: %s %s",
-			     name, p->file->name, p->file->why);
-		return;
+		if (all[i].named || (ordinary && (selection->all || is_catch(all[i].symbol))))
+			all[wanted++] = all[i];
+	if (!map_plan(p, wanted))
+		wanted = 0;
+	for (size_t i = 0; i < wanted; i++) {
+		const char *fault = add_function(p, &all[i]);
+
+		if (fault && all[i].named)
+			warnings_add(warnings, WARN_NOW | WARN_REPORT,
+				     "%.300s is not counted in %s: %s%s",
+				     symbol_name(file, all[i].symbol), file->name,
+				     fault == file->why ? "that file " : "", fault);
 	}
-	for (size_t i = 0; i < count && !fault; i++)
-		fault = add_symbol(p, &candidates[i]);
+	free(all);
+}
+
+static struct site *put_sites(struct site *site, const struct text *text, const uint32_t *offsets,
+			      size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		*site++ = (struct site){ offsets[i], decode_insn(text, offsets[i]) };
+	return site;
+}
+
+static void put_body(struct planner *p, uint32_t index, const struct flow *flow, unsigned roles)
+{
+	const char *name = symbol_name(&p->file, p->symbols[index]);
+	struct body *body = (struct body *)((char *)p->plan + p->used);
+	size_t name_length = strnlen(name, PLAN_TEXT_MAX), nr_calls = flow->nr_after_calls;
+	size_t size = sizeof(*body) + flow->nr_returns * sizeof(struct site) + name_length + 1;
+	struct site *end;
+
+	/* The calls only save requests, so they leave room for every function's name and returns.
+	 */
+	if (p->used + size + nr_calls * sizeof(struct site) >
+	    p->size - p->nr_symbols * (size_t)ROOM_PER_BODY)
+		nr_calls = 0;
+	if (p->used + size > p->size)
+		return;
+	*body = (struct body){ roles, (uint32_t)flow->nr_returns, (uint32_t)nr_calls };
+	end = put_sites(body->sites, &p->file.text, flow->returns, flow->nr_returns);
+	end = put_sites(end, &p->file.text, flow->after_calls, nr_calls);
+	memcpy(end, name, name_length);
+	p->plan->functions[index].body = (uint32_t)p->used;
+	p->used += roundup(size + nr_calls * sizeof(struct site), _Alignof(struct body));
+}
+
+const char *plan_add_body(struct planner *p, uint32_t index)
+{
+	const struct symbol *symbol;
+	const char *fault;
+	struct flow flow;
+	unsigned roles;
+
+	if (index >= p->nr_symbols || p->plan->functions[index].body)
+		return NULL;
+	symbol = p->symbols[index];
+	fault = decode_flow(&p->file.text, symbol->offset, symbol->size, &flow);
+	roles = symbol->roles;
 	if (fault) {
-		p->plan.nr_sites = first_site;
-		if (named)
-			warnings_add(p->warnings, WARN_NOW | WARN_REPORT,
-				     "%.300s is not counted in %s: %s", name, p->file->name, fault);
-		return;
+		roles |= SITE_UNSAFE;
+		flow.nr_returns = flow.nr_after_calls = 0;
 	}
-	p->functions[p->plan.nr_functions++] = (struct plan_function){
-		.name = (uint32_t)ftell(p->names), .first_site = PLAN_NONE, .named = named
-	};
-	fwrite(name, 1, strlen(name) + 1, p->names);
-}
-
-static int by_name(const void *a, const void *b)
-{
-	const struct candidate *x = a, *y = b;
-
-	return strcmp(x->symbol->name, y->symbol->name);
-}
-
-static void add_functions(struct planner *p)
-{
-	struct candidate *candidates = or_die(calloc(p->file->nr_symbols + 1, sizeof(*candidates)));
-	size_t found = find_candidates(p, candidates), count = 0;
-
-	for (size_t i = 0; i < found; i++)
-		if (is_wanted(p, &candidates[i]))
-			candidates[count++] = candidates[i];
-	qsort(candidates, count, sizeof(*candidates), by_name);
-	p->functions = or_die(calloc(count + 1, sizeof(*p->functions)));
-	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (end < count && !by_name(&candidates[first], &candidates[end]))
-			end++;
-		add_function(p, &candidates[first], end - first);
+	if (flow.jumps_out)
+		roles |= SITE_JUMPS_OUT;
+	if (strcmp(symbol->raw, "main") == 0)
+		roles |= SITE_MAIN;
+	if (flow.nr_returns && flow.returns[0] == symbol->offset) {
+		roles |= SITE_RETURN;
+		flow.nr_returns = 0;
 	}
-	free(candidates);
-}
-
-static int by_offset(const void *a, const void *b)
-{
-	const struct site *x = a, *y = b;
-
-	return (x->offset > y->offset) - (x->offset < y->offset);
-}
-
-static void link_sites(struct planner *p)
-{
-	if (p->sites)
-		qsort(p->sites, p->plan.nr_sites, sizeof(*p->sites), by_offset);
-	for (uint32_t i = p->plan.nr_sites; p->sites && i--;) {
-		struct plan_function *function = &p->functions[p->sites[i].function];
-
-		p->sites[i].next = function->first_site;
-		function->first_site = i;
-	}
-}
-
-static bool put(int fd, const void *bytes, size_t size)
-{
-	return !size || write(fd, bytes, size) == (ssize_t)size;
-}
-
-int plan_make(const struct elf_file *file, const struct selection *selection, bool *matched,
-	      struct warnings *warnings)
-{
-	struct planner p = {
-		.file = file,
-		.selection = selection,
-		.matched = matched,
-		.warnings = warnings,
-		.plan = { .text_address = file->text_address,
-			  .text_size = file->text.size,
-			  .lowest_address = file->lowest_address,
-			  .takes_return_traps = file->kind == ELF_ORDINARY },
-	};
-	int fd = memfd_create("papi-amd-uncore-plan", MFD_CLOEXEC);
-	size_t names_size;
-	char *names;
-
-	p.names = or_die(open_memstream(&names, &names_size));
-	add_functions(&p);
-	link_sites(&p);
-	if (fclose(p.names) || !put(fd, &p.plan, offsetof(struct plan, shared_insns)) ||
-	    ftruncate(fd, sizeof(p.plan)) || lseek(fd, 0, SEEK_END) < 0 ||
-	    !put(fd, p.sites, p.plan.nr_sites * sizeof(*p.sites)) ||
-	    !put(fd, p.functions, p.plan.nr_functions * sizeof(*p.functions)) ||
-	    !put(fd, names, names_size)) {
-		close(fd);
-		fd = -1;
-	}
-	free(names);
-	free(p.functions);
-	free(p.sites);
-	free(p.exits.returns);
-	return fd;
+	put_body(p, index, &flow, roles);
+	flow_free(&flow);
+	return fault;
 }

@@ -7,11 +7,23 @@
 #include "symbols/selection.h"
 #include "symbols/warnings.h"
 
+struct planner {
+	struct elf_file file;
+	int fd;		   /* of the plan; -1 if it could not be made */
+	struct plan *plan; /* or NULL */
+	size_t size, used;
+	struct symbol **symbols; /* of the plan's functions */
+	uint32_t nr_symbols;
+};
+
 /*
- * Returns a descriptor of the plan, or -1. Sets @matched for each pattern that matches a function
- * of @file, and warns of each such function that is left alone.
+ * Makes the plan for the file that @planner has. Sets @matched for each pattern that matches a
+ * function of it, and warns of each such function that is left alone.
  */
-int plan_make(const struct elf_file *file, const struct selection *selection, bool *matched,
-	      struct warnings *warnings);
+void plan_make(struct planner *planner, const struct selection *selection, bool *matched,
+	       struct warnings *warnings);
+
+/* Adds the body of function @index, unless it has one. Returns NULL, or why it is not safe. */
+const char *plan_add_body(struct planner *planner, uint32_t index);
 
 #endif

@@ -18,8 +18,7 @@
 
 struct object {
 	struct stat identity;
-	struct elf_file file;
-	int plan;
+	struct planner planner;
 };
 
 struct server {
@@ -29,6 +28,7 @@ struct server {
 	struct warnings warnings;
 	size_t nr_handed_out; /* warnings */
 	bool matched[MAX_PATTERNS], told_unmatched[MAX_PATTERNS];
+	bool warned;	  /* by a process */
 	uint32_t program; /* the first that started, or PLAN_NONE */
 	int first_rank;	  /* its connection, while we have its standard error; or -1 */
 };
@@ -45,15 +45,15 @@ static const char *nearest_name(const struct server *s, const char *pattern)
 
 	/* The program's own names come first, and win a tie. */
 	for (uint32_t i = 0; i < s->nr_objects; i++) {
-		const struct elf_file *file = &s->objects[(s->program + i) % s->nr_objects].file;
+		const struct elf_file *file =
+			&s->objects[(s->program + i) % s->nr_objects].planner.file;
 		struct nearest *nearest = file->runtime ? &runtime : &own;
 
 		for (size_t n = 0; n < file->nr_symbols; n++) {
-			const char *name = file->symbols[n].name;
-			const char *last = name ? strrchr(name, ':') : NULL;
+			const char *name = symbol_name(file, &file->symbols[n]);
+			const char *last = strrchr(name, ':');
 
-			if (name)
-				nearest_offer(nearest, typed, name, name);
+			nearest_offer(nearest, typed, name, name);
 			if (last)
 				nearest_offer(nearest, typed, last + 1, name);
 		}
@@ -68,7 +68,7 @@ static const char *nearest_name(const struct server *s, const char *pattern)
 
 static void tell_unmatched(struct server *s, unsigned uses)
 {
-	const struct elf_file *program = &s->objects[s->program].file;
+	const struct elf_file *program = &s->objects[s->program].planner.file;
 
 	for (size_t i = 0; i < s->selection->nr_patterns; i++) {
 		const char *pattern = s->selection->patterns[i], *nearest;
@@ -94,11 +94,11 @@ static void note_start(struct server *s, uint32_t program)
 		return;
 	s->program = program;
 	tell_unmatched(s, WARN_NOW);
-	if (s->selection->all && s->objects[program].file.stripped)
+	if (s->selection->all && s->objects[program].planner.file.stripped)
 		warnings_add(
 			&s->warnings, WARN_REPORT,
 			"%s is stripped, so of its own functions only those that it exports are counted",
-			s->objects[program].file.name);
+			s->objects[program].planner.file.name);
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
@@ -109,19 +109,19 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 
 static void read_object(struct server *s, struct object *object, int fd, bool own)
 {
-	const struct elf_file *file = &object->file;
+	const struct elf_file *file = &object->planner.file;
 	char link[32], path[PATH_MAX] = "";
 
 	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
 	if (readlink(link, path, sizeof(path) - 1) < 0)
 		*path = '\0';
-	elf_file_read(&object->file, dup(fd), path);
+	elf_file_read(&object->planner.file, dup(fd), path);
 	if (own) {
-		object->file.nr_symbols = 0;
-		object->file.kind = ELF_ORDINARY;
-		object->file.why = NULL;
+		object->planner.file.nr_symbols = 0;
+		object->planner.file.kind = ELF_ORDINARY;
+		object->planner.file.why = NULL;
 	}
-	object->plan = plan_make(file, s->selection, s->matched, &s->warnings);
+	plan_make(&object->planner, s->selection, s->matched, &s->warnings);
 	if (s->selection->all && file->kind == ELF_UNSAFE && !file->runtime)
 		warnings_add(&s->warnings, WARN_REPORT, "%s %s, so its functions are not counted",
 			     file->name, file->why);
@@ -145,14 +145,14 @@ static int find_plan(struct server *s, int fd, bool own, struct reply *reply)
 		reply->object++;
 	if (reply->object == s->nr_objects) {
 		s->objects = or_die(reallocarray(s->objects, ++s->nr_objects, sizeof(*s->objects)));
-		s->objects[reply->object].identity = identity;
+		s->objects[reply->object] = (struct object){ .identity = identity };
 		read_object(s, &s->objects[reply->object], fd, own);
 	}
 	object = &s->objects[reply->object];
-	if (object->file.kind == ELF_STOPS_PROCESS)
-		snprintf(reply->text, sizeof(reply->text), "%.100s %s", object->file.name,
-			 object->file.why);
-	return object->plan;
+	if (object->planner.file.kind == ELF_STOPS_PROCESS)
+		snprintf(reply->text, sizeof(reply->text), "%.100s %s", object->planner.file.name,
+			 object->planner.file.why);
+	return object->planner.fd;
 }
 
 static struct insn find_insn(const struct text *text, const struct request *request)
@@ -182,6 +182,12 @@ static void hand_out_warnings(struct server *s, int client)
 		warnings_add(&s->warnings, WARN_REPORT,
 			     "no function was counted: the program did not load our library, as "
 			     "happens if it is static or set-id, or runs in a container");
+	for (uint32_t i = 0; i < s->nr_objects && !s->warned; i++)
+		if (s->objects[i].planner.plan && s->objects[i].planner.plan->abandoned)
+			warnings_add(
+				&s->warnings, WARN_NOW | WARN_REPORT,
+				"%s's functions are not counted: it could not reach the process that reads symbols",
+				s->objects[i].planner.file.name);
 	while (s->nr_handed_out < s->warnings.count) {
 		snprintf(reply.text, sizeof(reply.text), "%s",
 			 s->warnings.texts[s->nr_handed_out++]);
@@ -203,15 +209,21 @@ static bool answer(struct server *s, int client)
 	case REQUEST_OWN_PLAN:
 		plan = find_plan(s, fd, request.kind == REQUEST_OWN_PLAN, &reply);
 		break;
+	case REQUEST_BODY:
+		if (request.object < s->nr_objects)
+			plan_add_body(&s->objects[request.object].planner, request.offset);
+		break;
 	case REQUEST_INSN:
 	case REQUEST_RETURN_INSN:
 		if (request.object < s->nr_objects)
-			reply.insn = find_insn(&s->objects[request.object].file.text, &request);
+			reply.insn =
+				find_insn(&s->objects[request.object].planner.file.text, &request);
 		break;
 	case REQUEST_STARTED:
 		note_start(s, request.object);
 		break;
 	case REQUEST_WARN:
+		s->warned = true;
 		warnings_add(&s->warnings, WARN_NOW | WARN_REPORT, "%.*s", PLAN_TEXT_MAX,
 			     request.text);
 		break;

@@ -181,11 +181,10 @@ static bool await(struct call *call)
 }
 
 /*
- * Calls at one place are a chain of tail calls. Returns whether @function only goes on, as after
+ * Calls at one place are a chain of tail calls. Returns whether @name only goes on, as after
  * a thunk. One that comes round again starts anew, or the chain would grow without end.
  */
-static bool join_chain(const struct function *function, uintptr_t place, uintptr_t return_address,
-		       uint64_t now)
+static bool join_chain(uint32_t name, uintptr_t place, uintptr_t return_address, uint64_t now)
 {
 	unsigned depth;
 
@@ -193,7 +192,7 @@ static bool join_chain(const struct function *function, uintptr_t place, uintptr
 		unwind(place + 1, AT_ENTRY, now);
 	depth = this_thread.depth;
 	for (unsigned i = depth; i-- && this_thread.calls[i].place == place;) {
-		if (this_thread.calls[i].function != function)
+		if (function_plan(this_thread.calls[i].function)->number != name)
 			continue;
 		if (i == depth - 1)
 			return true;
@@ -203,35 +202,38 @@ static bool join_chain(const struct function *function, uintptr_t place, uintptr
 	return false;
 }
 
-static uint32_t name_of(struct function *function)
+/* Returns false if the function is not counted after all. */
+static bool prepare(struct function *function)
 {
 	struct plan_function *shared = function_plan(function);
 
-	if (!shared->number)
-		shared->number =
-			recorder_name(function_text(function),
-				      NAME_FUNCTION | (shared->named ? 0 : NAME_AUTOMATIC));
-	if (!function->has_run && !atomic_exchange(&function->has_run, true))
-		nr_running++;
-	return shared->number;
+	if (!function->has_run) {
+		if (!function_prepare(function))
+			return false;
+		if (!shared->number)
+			shared->number =
+				recorder_name(body_name(function->body),
+					      NAME_FUNCTION | (shared->named ? 0 : NAME_AUTOMATIC));
+		nr_running += !atomic_exchange(&function->has_run, true);
+	}
+
+	/* Overloads and clones have one name, as has the same function in another process. */
+	if (function->body->roles & SITE_UNSAFE || recorder_is_let_go(shared->number))
+		function_let_go(function, NULL);
+	return !function->let_go;
 }
 
-static void enter(const struct trap *trap, uintptr_t sp, uintptr_t place, uint64_t now)
+static void enter(struct function *function, uintptr_t sp, uintptr_t place, uint64_t now)
 {
-	struct function *function = trap->function;
-	uint32_t name = name_of(function);
+	uint32_t name = function_plan(function)->number, roles = function->body->roles;
 
 	/* A coroutine may start with no return address, at the very end of its stack. */
 	uintptr_t return_address = sp % PAGE_SIZE ? *(const uintptr_t *)as_pointer(sp) : 0;
 	bool inside;
 	struct call *call;
 
-	if (recorder_is_let_go(name)) {
-		function_let_go(function, NULL);
-		return;
-	}
 	unwind(place, AT_ENTRY, now);
-	if (join_chain(function, place, return_address, now))
+	if (join_chain(name, place, return_address, now))
 		return;
 	if (this_thread.depth == MAX_CALLS) {
 		function_let_go(function, "calls are nested more than 16384 deep");
@@ -244,12 +246,12 @@ static void enter(const struct trap *trap, uintptr_t sp, uintptr_t place, uint64
 		.place = place,
 		.return_address = return_address,
 		.began = now,
-		.has_frame = !(inside && trap->roles & (SITE_PART | SITE_PARALLEL)),
-		.jumps_out = trap->roles & SITE_JUMPS_OUT,
+		.has_frame = !(inside && roles & (SITE_PART | SITE_PARALLEL)),
+		.jumps_out = roles & SITE_JUMPS_OUT,
 	};
 
 	/* The process ends when main() does. */
-	if (call->jumps_out && !await(call) && !(trap->roles & SITE_MAIN))
+	if (call->jumps_out && !await(call) && !(roles & SITE_MAIN))
 		function_let_go(function, "it may end with a jump, and its caller, such as libc, "
 					  "cannot take a trap");
 	if (call->has_frame)
@@ -262,16 +264,14 @@ static void leave(struct function *function, uintptr_t place, uint64_t now)
 
 	while (i && this_thread.calls[i - 1].place < place)
 		i--;
-	if (i && this_thread.calls[i - 1].place == place) {
+	if (i && this_thread.calls[i - 1].place == place)
 		unwind(place + sizeof(uintptr_t), AT_RETURN, now);
-	} else {
-		name_of(function);
+	else
 		function_let_go(function, switches_stacks);
-	}
 }
 
 /* Calls of other functions return there too, and it may be in a loop. */
-static void land(struct breakpoint *breakpoint, uintptr_t place, uint64_t now)
+static void reach_breakpoint(struct breakpoint *breakpoint, uintptr_t place, uint64_t now)
 {
 	struct function *charged = breakpoint->charged;
 	unsigned i = this_thread.depth;
@@ -293,11 +293,15 @@ static void land(struct breakpoint *breakpoint, uintptr_t place, uint64_t now)
 
 void calls_trap(const struct trap *trap, uintptr_t sp, uintptr_t place)
 {
-	uint64_t now = zen_now();
+	unsigned roles = trap->roles;
+	uint64_t now;
 
+	if (roles & SITE_ENTRY)
+		roles = prepare(trap->function) ? roles | trap->function->body->roles : 0;
+	now = zen_now();
 	if (trap->breakpoint)
-		land(trap->breakpoint, place, now);
-	if (trap->roles & SITE_CATCH) {
+		reach_breakpoint(trap->breakpoint, place, now);
+	if (roles & SITE_CATCH) {
 		/* A handler is reached by no branch, so its own return may have no trap. */
 		unwind(place + 1, AT_JUMP, now);
 		if (top() && !top()->function->let_go)
@@ -305,11 +309,11 @@ void calls_trap(const struct trap *trap, uintptr_t sp, uintptr_t place)
 		pay(now);
 		return;
 	}
-	if (trap->roles & SITE_ENTRY)
-		enter(trap, sp, place, now);
-	if (trap->roles & SITE_RETURN)
+	if (roles & SITE_ENTRY)
+		enter(trap->function, sp, place, now);
+	if (roles & SITE_RETURN)
 		leave(trap->function, place, now);
-	if (trap->roles)
+	if (roles)
 		charge(trap->function, now);
 
 	/* Their returns have no traps now, and their time is their callers' anyway. */

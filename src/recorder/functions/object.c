@@ -43,7 +43,7 @@ struct object *object_of(uintptr_t address)
 
 static size_t stubs_size(const struct plan *plan)
 {
-	return roundup((plan->nr_sites + BREAKPOINT_SLOTS) * sizeof(struct stub), PAGE_SIZE);
+	return roundup((plan->nr_functions + BREAKPOINT_SLOTS) * sizeof(struct stub), PAGE_SIZE);
 }
 
 bool object_has_insn(const struct object *object, uint32_t offset, const struct insn *insn)

@@ -15,7 +15,9 @@
 
 struct function {
 	struct object *object;
-	_Atomic bool has_run, let_go;
+	const struct body *_Atomic body;
+	_Atomic bool has_run; /* and so its returns have traps */
+	_Atomic bool let_go;
 	_Atomic uint64_t traps, ns, self_ns;
 };
 
@@ -54,7 +56,8 @@ struct object {
 	const void *headers; /* tell it from the other loaded objects */
 	uint32_t id;	     /* the server's */
 	struct plan *plan;
-	struct stub *stubs; /* for the sites, then the breakpoints; executable, and near the text */
+	struct stub
+		*stubs; /* for the entries, then the breakpoints; executable, and near the text */
 	struct function *functions;
 	struct breakpoint *breakpoints;
 	unsigned nr_breakpoints;

@@ -10,6 +10,7 @@
 #define ZEN_RECORDER_FUNCTIONS_PLAN_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define PLAN_VARIABLE "PAPI_AMD_UNCORE_SYMBOLS"
@@ -42,72 +43,63 @@ static inline uint16_t insn_checksum(const struct insn *insn, const uint8_t *ori
 enum site_role {
 	SITE_ENTRY = 1 << 0,
 	SITE_RETURN = 1 << 1,
-	SITE_CATCH = 1 << 2, /* the entry of __cxa_begin_catch() */
+	SITE_CATCH = 1 << 2,
 
-	/* These qualify an entry. */
+	/* These come with the body. */
 	SITE_JUMPS_OUT = 1 << 3, /* it may end elsewhere than at its SITE_RETURNs */
 	SITE_PART = 1 << 4,	 /* of a function that the compiler split */
 	SITE_PARALLEL = 1 << 5,	 /* the body of an OpenMP construct */
 	SITE_MAIN = 1 << 6,
+	SITE_UNSAFE = 1 << 7, /* it must be let go before it runs */
 };
 
-/* An instruction that gets a trap. */
 struct site {
-	uint32_t offset;   /* in the text */
-	uint32_t function; /* index */
-	uint32_t next;	   /* the function's next site, or PLAN_NONE */
-	uint8_t roles;
+	uint32_t offset; /* in the text */
 	struct insn insn;
 };
 
-/* All of an object's symbols that have one plain name: overloads and clones. */
+/* Most functions never run, so only a first call, in any process, has the rest decoded. */
+struct body {
+	uint32_t roles, nr_returns, nr_after_calls;
+	struct site
+		sites[]; /* the returns, then what follows each call; then the function's name */
+};
+
+static inline const char *body_name(const struct body *body)
+{
+	return (const char *)&body->sites[body->nr_returns + body->nr_after_calls];
+}
+
 struct plan_function {
-	uint32_t name; /* offset in the names */
-	uint32_t first_site;
+	struct site entry;
+	_Atomic uint32_t body;	 /* offset in the plan, or 0 */
 	_Atomic uint32_t number; /* of its name in the recorder's table, once it has run anywhere */
-	bool named;		 /* by a pattern, so it stays whatever it costs */
+	bool named;		 /* by a pattern: it has a body, and stays whatever it costs */
+	bool is_catch;		 /* __cxa_begin_catch(), which is trapped but not counted */
 };
 
-/* What one process has had decoded, for the others. A slot is written once. */
-#define SHARED_INSNS 8191
-struct shared_insn {
-	_Atomic bool taken;
-	_Atomic uint32_t offset; /* in the text, and equal to the slot modulo SHARED_INSNS; or 0 */
-	struct insn insn;
-};
-
-/*
- * A file: this, then the sites in order of offset, the functions, and their names. The processes
- * that map it write its atomic members and its shared instructions.
- */
+/* Memory that the server shares with all the processes. The bodies follow the functions. */
 struct plan {
 	uint64_t text_address, text_size; /* of the executable segment, as linked */
 	uint64_t lowest_address;	  /* of any segment */
-	uint32_t nr_sites, nr_functions;
-	bool takes_return_traps; /* where its calls return to */
-	_Atomic bool abandoned;	 /* a process of this executable has stopped counting */
-	struct shared_insn shared_insns[SHARED_INSNS];
+	uint32_t nr_functions;
+	bool takes_return_traps;	  /* where its calls return to */
+	_Atomic bool abandoned;		  /* a process of this executable has stopped counting */
+	struct plan_function functions[]; /* in order of offset */
 };
 
-static inline const struct site *plan_sites(const struct plan *plan)
+static inline const struct body *plan_body(const struct plan *plan, uint32_t index)
 {
-	return (const struct site *)(plan + 1);
-}
+	uint32_t offset = plan->functions[index].body;
 
-static inline struct plan_function *plan_functions(const struct plan *plan)
-{
-	return (struct plan_function *)(plan_sites(plan) + plan->nr_sites);
-}
-
-static inline const char *plan_names(const struct plan *plan)
-{
-	return (const char *)(plan_functions(plan) + plan->nr_functions);
+	return offset ? (const struct body *)((const char *)plan + offset) : NULL;
 }
 
 enum request_kind {
 	/* From the library. */
 	REQUEST_PLAN,	     /* for the file that is passed */
 	REQUEST_OWN_PLAN,    /* the same for the library itself, whose functions get no traps */
+	REQUEST_BODY,	     /* for the function whose index is the offset */
 	REQUEST_INSN,	     /* the instruction at an offset */
 	REQUEST_RETURN_INSN, /* the same, if it follows a call */
 	REQUEST_STARTED,     /* a program, the object, has the plans that it starts with */
@@ -127,8 +119,7 @@ struct request {
 struct reply {
 	uint32_t object; /* the same for the same file; the plan is passed */
 	struct insn insn;
-	char text[PLAN_TEXT_MAX]; /* for REQUEST_PLAN: why no function of the process may be trapped
-				   */
+	char text[PLAN_TEXT_MAX]; /* for a plan: why the process must have no traps */
 };
 
 #endif

@@ -13,6 +13,10 @@
 #define MODRM_PUSH 0x35 /* FF /6, of an address relative to %rip */
 #define MODRM_JMP 0x25	/* FF /4, likewise */
 
+/* Something else has patched it, such as a uprobe; or the file was replaced. */
+static const char differs[] = "its code in memory differs from its files";
+static const char unchangeable[] = "the system does not let its code be changed";
+
 static _Atomic bool stopped;
 
 bool traps_stopped(void)
@@ -20,22 +24,60 @@ bool traps_stopped(void)
 	return stopped;
 }
 
-static const struct site *find_site(const struct object *object, uint32_t offset)
+/* Does what any return with a trap would do. An unwinder can go on from it. */
+void plain_return(void) __attribute__((visibility("hidden")));
+__asm__(".pushsection .text\n"
+	"plain_return: .cfi_startproc\n"
+	"ret\n"
+	".cfi_endproc\n"
+	".popsection");
+
+/* The last function whose entry is not after @offset, or NULL. */
+static struct function *find_function(struct object *object, uint32_t offset)
 {
-	const struct site *sites = plan_sites(object->plan);
-	uint32_t low = 0, high = object->plan->nr_sites;
+	uint32_t low = 0, high = object->plan->nr_functions;
 
 	while (low < high) {
 		uint32_t middle = low + (high - low) / 2;
 
-		if (sites[middle].offset == offset)
-			return &sites[middle];
-		if (sites[middle].offset < offset)
+		if (object->plan->functions[middle].entry.offset <= offset)
 			low = middle + 1;
 		else
 			high = middle;
 	}
+	if (!low)
+		return NULL;
+	if (!object->functions[low - 1].object)
+		object->functions[low - 1].object = object;
+	return &object->functions[low - 1];
+}
+
+static uint32_t index_of(const struct function *function)
+{
+	return (uint32_t)(function - function->object->functions);
+}
+
+struct plan_function *function_plan(const struct function *function)
+{
+	return &function->object->plan->functions[index_of(function)];
+}
+
+static const struct site *find_among(const struct site *sites, uint32_t count, uint32_t offset)
+{
+	for (uint32_t i = 0; i < count; i++)
+		if (sites[i].offset == offset)
+			return &sites[i];
 	return NULL;
+}
+
+/* SITE_ENTRY, SITE_CATCH, SITE_RETURN or 0. */
+static unsigned role_at(const struct function *function, uint32_t offset)
+{
+	const struct body *body = function ? function->body : NULL;
+
+	if (function && function_plan(function)->entry.offset == offset)
+		return function_plan(function)->is_catch ? SITE_CATCH : SITE_ENTRY;
+	return body && find_among(body->sites, body->nr_returns, offset) ? SITE_RETURN : 0;
 }
 
 /* The slot that has @offset, or else the free one for it. */
@@ -89,33 +131,40 @@ static void fill_stub(struct stub *stub, const struct insn *insn, uintptr_t addr
 	stub->ready = true;
 }
 
+static uintptr_t stub_for(struct stub *stub, const struct insn *insn, uintptr_t address)
+{
+	if (!stub->ready)
+		fill_stub(stub, insn, address);
+	return (uintptr_t)stub->code;
+}
+
 bool trap_find(uintptr_t address, struct trap *trap)
 {
 	struct object *object = object_of(address);
-	const struct site *site;
 	struct breakpoint *breakpoint;
-	struct stub *stub;
 	uint32_t offset;
 
 	if (!object)
 		return false;
 	offset = (uint32_t)(address - (uintptr_t)object->text);
-	site = find_site(object, offset);
+	trap->function = find_function(object, offset);
+	trap->roles = role_at(trap->function, offset);
 	breakpoint = find_breakpoint(object, offset);
-	trap->breakpoint = offset && breakpoint->offset == offset && breakpoint->insn.length
-				   ? breakpoint
-				   : NULL;
-	if (!site && !trap->breakpoint)
+	trap->breakpoint =
+		breakpoint->offset == offset && breakpoint->insn.length ? breakpoint : NULL;
+	if (trap->roles == SITE_RETURN)
+		trap->stub = (uintptr_t)plain_return;
+	else if (trap->roles)
+		trap->stub = stub_for(object->stubs + index_of(trap->function),
+				      &function_plan(trap->function)->entry.insn, address);
+	else if (trap->breakpoint)
+		trap->stub = stub_for(object->stubs + object->plan->nr_functions +
+					      (breakpoint - object->breakpoints),
+				      &breakpoint->insn, address);
+	else
 		return false;
-	trap->function = site ? &object->functions[site->function] : NULL;
-	trap->roles = site && !trap->function->let_go ? site->roles : 0;
-	if (site && !trap->function->object)
-		trap->function->object = object;
-	stub = object->stubs + (site ? site - plan_sites(object->plan)
-				     : object->plan->nr_sites + (breakpoint - object->breakpoints));
-	if (!stub->ready)
-		fill_stub(stub, site ? &site->insn : &breakpoint->insn, address);
-	trap->stub = (uintptr_t)stub->code;
+	if (trap->roles && trap->function->let_go)
+		trap->roles = 0;
 	return true;
 }
 
@@ -141,12 +190,11 @@ static bool set_writable(const uint8_t *start, size_t size, bool writable)
 		    PROT_READ | PROT_EXEC | (writable ? PROT_WRITE : 0));
 }
 
-/* The byte at @offset is a trap if it is @awaited as a breakpoint, or is the site of a function. */
+/* The byte at @offset is a trap if it is @awaited as a breakpoint, or if its function has one. */
 static bool set_byte(struct object *object, uint32_t offset, const struct insn *insn, bool awaited)
 {
-	const struct site *site = find_site(object, offset);
-	bool trapped =
-		awaited || (site && object->armed && !object->functions[site->function].let_go);
+	const struct function *function = find_function(object, offset);
+	bool trapped = awaited || (object->armed && role_at(function, offset) && !function->let_go);
 	uint8_t *byte = object->text + offset, value = trapped ? INT3 : insn->first;
 
 	if (!object->loaded)
@@ -160,19 +208,39 @@ static bool set_byte(struct object *object, uint32_t offset, const struct insn *
 	return true;
 }
 
-/* Taking traps out covers functions that another thread is just letting go. */
-static bool set_sites(struct object *object, bool armed)
+static bool set_site(struct object *object, const struct site *site)
 {
-	const struct site *sites = plan_sites(object->plan);
+	return set_byte(object, site->offset, &site->insn,
+			find_breakpoint(object, site->offset)->armed);
+}
 
-	if (object->plan->nr_sites && !set_writable(object->text, object->text_size, true))
+static bool set_returns(struct object *object, const struct body *body)
+{
+	bool set = true;
+
+	for (uint32_t i = 0; body && i < body->nr_returns; i++)
+		set &= set_site(object, &body->sites[i]);
+	return set;
+}
+
+/* Taking traps out covers functions that another thread is just letting go. */
+static bool set_all(struct object *object, bool armed)
+{
+	const struct plan *plan = object->plan;
+
+	if (plan->nr_functions && !set_writable(object->text, object->text_size, true))
 		return false;
-	for (uint32_t i = 0; i < object->plan->nr_sites; i++)
-		if (!armed || !object->functions[sites[i].function].let_go)
-			object->text[sites[i].offset] = armed ? INT3 : sites[i].insn.first;
-	if (object->plan->nr_sites)
-		set_writable(object->text, object->text_size, false);
 	object->armed = armed;
+	for (uint32_t i = 0; i < plan->nr_functions; i++) {
+		const struct site *entry = &plan->functions[i].entry;
+
+		if (!armed || !object->functions[i].let_go)
+			object->text[entry->offset] = armed ? INT3 : entry->insn.first;
+	}
+	if (plan->nr_functions)
+		set_writable(object->text, object->text_size, false);
+	for (uint32_t i = 0; i < plan->nr_functions; i++)
+		set_returns(object, object->functions[i].body);
 	return true;
 }
 
@@ -184,20 +252,16 @@ static void drop_row(const struct plan_function *function)
 
 static const char *arm(struct object *object)
 {
-	const struct site *sites = plan_sites(object->plan);
+	for (uint32_t i = 0; i < object->plan->nr_functions; i++) {
+		const struct site *entry = &object->plan->functions[i].entry;
 
-	for (const struct site *site = sites; site < sites + object->plan->nr_sites; site++) {
-		struct function *function = &object->functions[site->function];
-
-		/* Something else has patched it, such as a uprobe; or the file was replaced. */
-		if (!object_has_insn(object, site->offset, &site->insn))
-			return "its code in memory differs from its files";
-		if (!object_can_run_insn(object, site->offset, &site->insn)) {
-			function->object = object;
-			function_let_go(function, "there is no free memory near its code");
-		}
+		if (!object_has_insn(object, entry->offset, &entry->insn))
+			return differs;
+		if (!object_can_run_insn(object, entry->offset, &entry->insn))
+			function_let_go(find_function(object, entry->offset),
+					"there is no free memory near its code");
 	}
-	return set_sites(object, true) ? NULL : "the system does not let its code be changed";
+	return set_all(object, true) ? NULL : unchangeable;
 }
 
 void traps_update(void)
@@ -216,10 +280,10 @@ void traps_update(void)
 static void strip(struct object *object)
 {
 	if (object->armed)
-		set_sites(object, false);
+		set_all(object, false);
 	for (uint32_t i = 0; i < object->plan->nr_functions; i++) {
 		object->functions[i].let_go = true;
-		drop_row(&plan_functions(object->plan)[i]);
+		drop_row(&object->plan->functions[i]);
 	}
 	for (unsigned i = 0; i < BREAKPOINT_SLOTS && object->nr_breakpoints; i++)
 		if (object->breakpoints[i].armed)
@@ -250,51 +314,70 @@ bool traps_follow_others(void)
 	return stopped;
 }
 
-struct plan_function *function_plan(const struct function *function)
+static const char *arm_returns(struct function *function, const struct body *body)
 {
-	return plan_functions(function->object->plan) + (function - function->object->functions);
+	struct object *object = function->object;
+
+	for (const struct site *site = body->sites; site < body->sites + body->nr_returns; site++)
+		if (!object_has_insn(object, site->offset, &site->insn) &&
+		    !find_breakpoint(object, site->offset)->armed)
+			return differs;
+	function->body = body;
+	return set_returns(object, body) ? NULL : unchangeable;
 }
 
-const char *function_text(const struct function *function)
+bool function_prepare(struct function *function)
 {
-	return plan_names(function->object->plan) + function_plan(function)->name;
+	struct object *object = function->object;
+	const char *fault = NULL;
+	const struct body *body;
+	struct reply reply;
+
+	if (!function_plan(function)->body)
+		ask(REQUEST_BODY, object->id, index_of(function), NULL, &reply);
+	body = plan_body(object->plan, index_of(function));
+	code_lock();
+	if (!body)
+		fault = "the process that reads symbols cannot be reached";
+	else if (!function->body)
+		fault = arm_returns(function, body);
+	code_unlock();
+	if (fault)
+		traps_stop(fault);
+	return !fault;
 }
 
 void function_let_go(struct function *function, const char *why)
 {
-	struct object *object = function->object;
-	const struct site *sites = plan_sites(object->plan);
+	const struct plan_function *shared = function_plan(function);
+	const struct body *body = plan_body(function->object->plan, index_of(function));
 
 	if (atomic_exchange(&function->let_go, true))
 		return;
-	drop_row(function_plan(function));
+	drop_row(shared);
 	code_lock();
-	for (uint32_t i = function_plan(function)->first_site; i != PLAN_NONE; i = sites[i].next)
-		set_byte(object, sites[i].offset, &sites[i].insn,
-			 find_breakpoint(object, sites[i].offset)->armed);
+	set_site(function->object, &shared->entry);
+	set_returns(function->object, function->body);
 	code_unlock();
-	if (why && function_plan(function)->named)
-		ask_to_warn(function_text(function), " is not counted: ", why);
+	if (why && shared->named && body)
+		ask_to_warn(body_name(body), " is not counted: ", why);
 }
 
+/* Most callers have run, and then their body has it. */
 static bool fetch_insn(struct object *object, uint32_t offset, enum breakpoint_kind kind,
 		       struct insn *insn)
 {
-	struct shared_insn *shared = &object->plan->shared_insns[offset % SHARED_INSNS];
+	const struct function *caller = find_function(object, offset);
+	const struct body *body = caller ? caller->body : NULL;
+	const struct site *site =
+		body ? find_among(body->sites + body->nr_returns, body->nr_after_calls, offset)
+		     : NULL;
 	struct reply reply;
 
-	if (offset && shared->offset == offset) {
-		*insn = shared->insn;
-		return true;
-	}
-	if (!ask(kind == BREAKPOINT_RETURN ? REQUEST_RETURN_INSN : REQUEST_INSN, object->id, offset,
-		 NULL, &reply))
+	if (!site && !ask(kind == BREAKPOINT_RETURN ? REQUEST_RETURN_INSN : REQUEST_INSN,
+			  object->id, offset, NULL, &reply))
 		return false;
-	*insn = reply.insn;
-	if (!atomic_exchange(&shared->taken, true)) {
-		shared->insn = *insn;
-		shared->offset = offset;
-	}
+	*insn = site ? site->insn : reply.insn;
 	return true;
 }
 
@@ -310,7 +393,8 @@ static struct breakpoint *add_breakpoint(struct object *object, uint32_t offset,
 	code_lock();
 	breakpoint = find_breakpoint(object, offset);
 	if (!breakpoint->offset && object->nr_breakpoints < BREAKPOINT_SLOTS / 4 * 3) {
-		if ((find_site(object, offset) || object_has_insn(object, offset, &insn)) &&
+		if ((role_at(find_function(object, offset), offset) ||
+		     object_has_insn(object, offset, &insn)) &&
 		    object_can_run_insn(object, offset, &insn))
 			breakpoint->insn = insn;
 		breakpoint->object = object;

@@ -13,7 +13,7 @@
 /* An address that has, or once had, a trap. */
 struct trap {
 	uintptr_t stub; /* where to go on */
-	unsigned roles; /* of its site; 0 if it has none, or its function was let go */
+	unsigned roles; /* 0 unless it is an entry or a return of a function that has its traps */
 	struct function *function;
 	struct breakpoint *breakpoint; /* or NULL */
 };
@@ -38,7 +38,9 @@ bool traps_stopped(void);
 bool traps_follow_others(void);
 
 struct plan_function *function_plan(const struct function *function);
-const char *function_text(const struct function *function);
+
+/* At a first call: gets its body, and puts traps on its returns. Or stops, and returns false. */
+bool function_prepare(struct function *function);
 
 /* Takes out its traps, and its row. If a pattern named it, tells the user @why unless NULL. */
 void function_let_go(struct function *function, const char *why);
