@@ -72,4 +72,5 @@ include tests/report/local.mk
 include tests/run/local.mk
 include tests/service/local.mk
 include tests/tool/local.mk
+include tests/tutorial/local.mk
 include tests/unit/local.mk

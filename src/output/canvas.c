@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "output/canvas.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/text.h"
 #include "output/view.h"
@@ -27,30 +25,28 @@ static const char *const colours[CANVAS_COLOURS] = { "#0072b2", "#e69f00", "#009
 const unsigned canvas_tints[CANVAS_TINTS] = { 0x44bb99, 0xee8866, 0xeedd88, 0x99ddff,
 					      0xffaabb, 0xbbcc33, 0x77aadd, 0xdddddd };
 
-#define SHARED_OUT 0 /* no flag says so, but FIELD_EXACT */
-
 static const struct {
 	const char *mark, *meaning;
 	unsigned flags;
-} marks[] = {
-	{ "~", "not counted exactly", SHARED_OUT },
+} kinds[] = {
+	{ "~", "not counted exactly", 0 },	       /* no flag says so, but FIELD_EXACT */
+	{ "\u2020", "estimated", ZEN_FLAG_ESTIMATED }, /* CANVAS_ESTIMATED */
 	{ "*", "phases overlap", ZEN_FLAG_OVERLAP },
-	{ "\u2020", "estimated", ZEN_FLAG_ESTIMATED | ZEN_FLAG_LOW_SHARE },
 	{ "\u2021", "others' traffic too", ZEN_FLAG_OTHER_TRAFFIC },
 	{ "\u00a7", "incomplete",
 	  ZEN_FLAG_MISSING | ZEN_FLAG_CUT | ZEN_FLAG_OWNER_MISSED | ZEN_FLAG_MISMATCHED },
 	{ "\u00b6", "see the table's warnings",
-	  ZEN_FLAG_NO_TURN | ZEN_FLAG_UNEVEN | ZEN_FLAG_FROZEN | ZEN_FLAG_WRAPPED |
-		  ZEN_FLAG_DISPUTED },
+	  ZEN_FLAG_LOW_SHARE | ZEN_FLAG_NO_TURN | ZEN_FLAG_UNEVEN | ZEN_FLAG_FROZEN |
+		  ZEN_FLAG_WRAPPED | ZEN_FLAG_DISPUTED },
 };
 
 void canvas_open(struct canvas *canvas, const struct comparison *comparison)
 {
-	/* Seconds rest on no event, and so have no caveat. */
-	*canvas = (struct canvas){
-		comparison,	comparison->runs[0],	  .left = LEFT,
-		.right = RIGHT, .x_field = FIELD_SECONDS, .y_field = FIELD_SECONDS
-	};
+	*canvas = (struct canvas){ .comparison = comparison,
+				   .profile = comparison->runs[0],
+				   .left = LEFT,
+				   .right = RIGHT,
+				   .y_label = "" };
 	canvas->stream = or_die(open_memstream(&canvas->commands, &canvas->size));
 }
 
@@ -94,74 +90,59 @@ static const char *past_scope(const char *name)
  * Namespaces go first, and then the middle, since names differ at their start (hosts) or at their
  * end (levels, steps).
  */
-static char *fit(const char *name, double width)
+static const char *fit(struct canvas *canvas, const char *name, double width)
 {
 	double room = width - canvas_width_of(CUT), used = 0;
 	const char *head, *tail = name + strlen(name);
 
 	if (canvas_width_of(name) <= width)
-		return text_new("%s", name);
+		return name;
 	for (head = name; (head = past_scope(head));)
 		if (canvas_width_of(head) <= room)
-			return text_new(CUT "%s", head);
+			return canvas_text(canvas, CUT "%s", head);
 	head = name;
 	if (room < 2 * EM)
-		return text_new("%s", "");
+		return "";
 	while (used + width_of_byte(*head) <= room / 2)
 		used += width_of_byte(*head++);
 	while (used + width_of_byte(tail[-1]) <= room)
 		used += width_of_byte(*--tail);
 	while ((*tail & 0xc0) == 0x80)
 		tail++;
-	return text_new("%.*s" CUT "%s", (int)(head - name), name, tail);
+	return canvas_text(canvas, "%.*s" CUT "%s", (int)(head - name), name, tail);
 }
 
-static bool has_mark(const struct canvas *canvas, const struct row *row, size_t mark)
+unsigned canvas_marks(const struct profile *profile, const struct row *row)
 {
-	if (marks[mark].flags != SHARED_OUT)
-		return row->flags & marks[mark].flags;
-	return canvas_value(canvas, row, FIELD_EXACT) < VIEW_EXACT;
+	unsigned marks = field_value(profile, row, FIELD_EXACT) < VIEW_EXACT;
+
+	for (size_t i = 0; i < ZEN_COUNT(kinds); i++)
+		marks |= row->flags & kinds[i].flags ? 1u << i : 0;
+	return marks;
 }
 
-bool canvas_is_exact(const struct canvas *canvas, const struct row *row)
+const char *canvas_marked(struct canvas *canvas, const char *name, unsigned marks, double width)
 {
-	for (size_t i = 0; i < ZEN_COUNT(marks); i++)
-		if (has_mark(canvas, row, i))
-			return false;
-	return true;
+	const char *ending = marks ? " " : "";
+
+	for (size_t i = 0; i < ZEN_COUNT(kinds); i++)
+		if (marks >> i & 1)
+			ending = canvas_text(canvas, "%s%s", ending, kinds[i].mark);
+	name = fit(canvas, name, width - canvas_width_of(ending));
+	canvas->marks |= *name ? marks : 0;
+	return *name ? canvas_text(canvas, "%s%s", name, ending) : "";
 }
 
-char *canvas_marked(struct canvas *canvas, const char *name, const struct row *row, double width)
-{
-	char ending[32] = "", *fitted, *label;
-	unsigned used = 0;
-
-	for (size_t i = 0; i < ZEN_COUNT(marks); i++) {
-		if (has_mark(canvas, row, i)) {
-			zen_append(ending, sizeof(ending), "%s%s", used ? "" : " ", marks[i].mark);
-			used |= 1u << i;
-		}
-	}
-	fitted = fit(name, width - canvas_width_of(ending));
-	canvas->marks |= *fitted ? used : 0;
-	label = text_new("%s%s", fitted, *fitted ? ending : "");
-	free(fitted);
-	return label;
-}
-
-char *canvas_label(struct canvas *canvas, const struct row *const *rows, size_t count, size_t i)
+const char *canvas_label(struct canvas *canvas, const struct row *const *rows, size_t count,
+			 size_t i, unsigned more)
 {
 	const char *name = view_name(canvas->profile, rows[i]);
-	char *path, *label;
-	bool shared = false;
 
-	for (size_t other = 0; other < count; other++)
-		shared |= other != i && strcmp(rows[other]->name, name) == 0;
-	path = shared && rows[i]->parent ? text_new("%s/%s", rows[i]->parent->name, name)
-					 : text_new("%s", name);
-	label = canvas_marked(canvas, path, rows[i], CANVAS_NAME_WIDTH);
-	free(path);
-	return label;
+	for (size_t other = 0; other < count && rows[i]->parent; other++)
+		if (other != i && strcmp(rows[other]->name, rows[i]->name) == 0)
+			name = canvas_text(canvas, "%s/%s", rows[i]->parent->name, rows[i]->name);
+	return canvas_marked(canvas, name, more | canvas_marks(canvas->profile, rows[i]),
+			     CANVAS_NAME_WIDTH);
 }
 
 static double own_ns(const struct row *row)
@@ -195,7 +176,8 @@ size_t canvas_choose(struct canvas *canvas,
 	return count;
 }
 
-double canvas_step(double least)
+/* The least round number, such as 0.2 or 50, that is no less than @least. */
+static double round_step(double least)
 {
 	double step = pow(10, floor(log10(least)));
 
@@ -204,31 +186,65 @@ double canvas_step(double least)
 
 void canvas_x_axis(struct canvas *canvas, double most, double least_step)
 {
-	double step = canvas_step(most * TICK_ROOM / (CANVAS_WIDTH - canvas->left - canvas->right));
+	double step = round_step(most * TICK_ROOM / (CANVAS_WIDTH - canvas->left - canvas->right));
 
 	fprintf(canvas->stream, "set xrange [0:%.10g]\nset xtics %g\n", most,
 		fmax(step, least_step));
 }
 
-const char *canvas_key(struct canvas *canvas, char *text, const char *format, ...)
+double canvas_y_axis(struct canvas *canvas, double most, double peak, double below)
 {
-	char *style = canvas->keys[canvas->nr_keys].style;
+	double top = fmax(most, peak) > 0 ? fmax(most, peak) * 1.05 : 1;
+
+	fprintf(canvas->stream, "set yrange [%g:%g]\nset ytics 0, %g\nset grid ytics back ls 100\n",
+		-below * top, top, round_step(top / 7));
+	canvas->y_label = canvas_axis_label(canvas, "DRAM GB/s", FIELD_DRAM_GB_PER_S);
+	canvas_peak(canvas, 'y', peak);
+	return top;
+}
+
+const char *canvas_axis_label(struct canvas *canvas, const char *label, enum field field)
+{
+	if (field_is_unconfirmed(canvas->profile, field))
+		return canvas_text(canvas, "%s; unconfirmed", label);
+	return field_is_qualified(canvas->profile, field)
+		       ? canvas_text(canvas, "%s; see the notes", label)
+		       : label;
+}
+
+void canvas_plot(struct canvas *canvas, const char *format, ...)
+{
+	const char *clause;
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(style, sizeof(canvas->keys->style), format, args);
+	clause = arena_vtext(&canvas->arena, format, args);
 	va_end(args);
-	canvas->keys[canvas->nr_keys++].text = text;
-	return style;
+	canvas->plot =
+		canvas->plot ? canvas_text(canvas, "%s, \\\n\t%s", canvas->plot, clause) : clause;
 }
 
-void canvas_key_peak(struct canvas *canvas)
+const char *canvas_key(struct canvas *canvas, const char *text, const char *style)
 {
-	canvas_key(canvas, text_new("peak%s", canvas->profile->peak.doubtful ? " (doubtful)" : ""),
-		   CANVAS_PEAK_STYLE);
+	canvas->keys[canvas->nr_keys].text = text;
+	return canvas->keys[canvas->nr_keys++].style = style;
 }
 
-/* Text under the plot, whose lines are numbered from 0 downwards. The script has "line(N)". */
+void canvas_peak(struct canvas *canvas, char axis, double gb_per_s)
+{
+	const char *text = canvas->profile->peak.doubtful ? "peak (doubtful)" : "peak";
+
+	if (isnan(gb_per_s))
+		return;
+	if (axis == 'x')
+		fprintf(canvas->stream, "set arrow from %g, graph 0 rto 0, graph 1", gb_per_s);
+	else
+		fprintf(canvas->stream, "set arrow from graph 0, first %g rto graph 1, first 0",
+			gb_per_s);
+	fprintf(canvas->stream, " nohead front %s\n", canvas_key(canvas, text, CANVAS_PEAK_STYLE));
+}
+
+/* Text under the plot, whose lines are numbered from 0 downwards. The script defines line(N). */
 static void write_below(FILE *stream, const char *text, double x, size_t line)
 {
 	fputs("set label ", stream);
@@ -237,104 +253,90 @@ static void write_below(FILE *stream, const char *text, double x, size_t line)
 }
 
 /* In as many columns as fit. Returns how many lines it took. */
-static size_t write_key(FILE *stream, const struct canvas *canvas)
+static size_t write_key(const struct canvas *canvas)
 {
-	double width = 0, left;
+	double width = SYMBOL, left;
 	size_t across;
 
 	for (size_t i = 0; i < canvas->nr_keys; i++)
 		width = fmax(width, SYMBOL + canvas_width_of(canvas->keys[i].text) + EDGE);
-	if (!canvas->nr_keys)
+	across = (size_t)fmin((CANVAS_WIDTH - 2 * EDGE) / width, (double)canvas->nr_keys);
+	if (!across)
 		return 0;
-	across = MIN(MAX((size_t)((CANVAS_WIDTH - 2 * EDGE) / width), 1), canvas->nr_keys);
 	left = fmin(canvas->left, CANVAS_WIDTH - EDGE - width * (double)across);
 	for (size_t i = 0; i < canvas->nr_keys; i++) {
 		const char *style = canvas->keys[i].style;
 		double x = left + width * (double)(i % across);
 
-		if (strncmp(style, "point", 5) == 0)
-			fprintf(stream, "set label '' at screen %.4f, line(%zu) %s\n",
+		if (strstr(style, "pt "))
+			fprintf(canvas->stream, "set label '' at screen %.4f, line(%zu) point %s\n",
 				(x + SYMBOL / 2) / CANVAS_WIDTH, i / across, style);
 		else
-			fprintf(stream,
+			fprintf(canvas->stream,
 				"set arrow from screen %.4f, line(%zu) rto screen %.4f, 0 nohead %s\n",
 				x / CANVAS_WIDTH, i / across, (SYMBOL - EM / 2) / CANVAS_WIDTH,
 				style);
-		write_below(stream, canvas->keys[i].text, x + SYMBOL, i / across);
+		write_below(canvas->stream, canvas->keys[i].text, x + SYMBOL, i / across);
 	}
 	return (canvas->nr_keys + across - 1) / across;
 }
 
 /* What the marks mean, and what else a reader of the plot alone must know. Returns the next line.
  */
-static size_t write_remarks(FILE *stream, const struct canvas *canvas, size_t line)
+static size_t write_caption(struct canvas *canvas, size_t line)
 {
 	const struct profile *profile = canvas->profile;
-	char *remarks[ZEN_COUNT(marks) + 3];
+	const char *parts[ZEN_COUNT(kinds) + 3];
 	bool modelled = false;
 	size_t count = 0;
 	double x = EDGE;
 
-	for (size_t i = 0; i < ZEN_COUNT(marks); i++)
+	for (size_t i = 0; i < ZEN_COUNT(kinds); i++)
 		if (canvas->marks >> i & 1)
-			remarks[count++] = text_new("%s %s", marks[i].mark, marks[i].meaning);
+			parts[count++] =
+				canvas_text(canvas, "%s %s.", kinds[i].mark, kinds[i].meaning);
 	if (profile->view == VIEW_FLAT)
-		remarks[count++] = text_new("Self figures.");
+		parts[count++] = "Self figures.";
 	if (profile->job_nodes)
-		remarks[count++] = text_new("Only %u of the job's %u nodes.",
-					    profile->total->nr_nodes, profile->job_nodes);
+		parts[count++] = canvas_text(canvas, "Only %u of the job's %u nodes.",
+					     profile->total->nr_nodes, profile->job_nodes);
 	for (size_t i = 0; i < canvas->comparison->nr_runs; i++)
 		modelled |= canvas->comparison->runs[i]->modelled != NULL;
 	if (modelled)
-		remarks[count++] = text_new("Modelled, not measured.");
-	for (size_t i = 0; i < count; i++) {
-		if (x + canvas_width_of(remarks[i]) > CANVAS_WIDTH - EDGE) {
+		parts[count++] = "Modelled, not measured.";
+	for (size_t i = 0; i < count; x += canvas_width_of(parts[i++]) + EM) {
+		if (x + canvas_width_of(parts[i]) > CANVAS_WIDTH - EDGE) {
 			x = EDGE;
 			line++;
 		}
-		write_below(stream, remarks[i], x, line);
-		x += canvas_width_of(remarks[i]) + EM;
-		free(remarks[i]);
+		write_below(canvas->stream, parts[i], x, line);
 	}
 	return line + (count > 0);
 }
 
-static const char *caveat(const struct canvas *canvas, enum field field)
-{
-	if (field_is_unconfirmed(canvas->profile, field))
-		return "; unconfirmed";
-	return field_is_qualified(canvas->profile, field) ? "; see the notes" : "";
-}
-
 struct drawing canvas_close(struct canvas *canvas)
 {
-	struct drawing drawing = { .width = CANVAS_WIDTH };
-	char *body = or_die(fclose(canvas->stream) ? NULL : canvas->commands), *key = NULL;
-	FILE *stream = or_die(open_memstream(&key, &canvas->size));
-	double key_height;
+	double key = LINE * (double)write_caption(canvas, write_key(canvas)) + EDGE / 2;
+	struct drawing drawing = { NULL, CANVAS_WIDTH, ABOVE + canvas->height + BELOW + key };
+	char *body = or_die(fclose(canvas->stream) ? NULL : canvas->commands);
+	const char *types = "";
 
 	for (int i = 0; i < CANVAS_COLOURS; i++)
-		fprintf(stream, "set linetype %d lc '%s'\n", i + 1, colours[i]);
-	key_height = LINE * (double)write_remarks(stream, canvas, write_key(stream, canvas));
-	key = or_die(fclose(stream) ? NULL : key);
-	drawing.height = ABOVE + canvas->height + BELOW + key_height + EDGE / 2;
+		types = canvas_text(canvas, "%sset linetype %d lc '%s'\n", types, i + 1,
+				    colours[i]);
 	if (canvas->height > 0)
 		drawing.commands = text_new(
-			"set border 3 lc '#404040'\n"
-			"set tics nomirror out scale 0.6,0.3 textcolor 'black'\n"
+			"%sset border 3 lc '#404040'\n"
+			"set tics nomirror out scale 0.6,0.3 textcolor 'black'\nset xtics offset 0,0.3\n"
 			"set style line 100 lc '#dddddd' lw 0.6 dt solid\n"
 			"set format xy '%%g'\nset clip two\nunset key\n"
 			"set lmargin at screen %.4f\nset rmargin at screen %.4f\nset bmargin at screen %.4f\n"
-			"set xtics offset 0,0.3\nset xlabel \"%s%s\" offset 0,0.6\nset ylabel \"%s%s\"\n"
-			"line(n) = (%g - %g * n) / %g\n%s%s",
-			canvas->left / CANVAS_WIDTH, 1 - canvas->right / CANVAS_WIDTH,
-			(BELOW + key_height + EDGE / 2) / drawing.height, canvas->x_label,
-			caveat(canvas, canvas->x_field), canvas->y_label ? canvas->y_label : "",
-			caveat(canvas, canvas->y_field), key_height + (EDGE - LINE) / 2, LINE,
-			drawing.height, key, body);
-	for (size_t i = 0; i < canvas->nr_keys; i++)
-		free(canvas->keys[i].text);
-	free(key);
+			"set xlabel \"%s\" offset 0,0.6\nset ylabel \"%s\"\n"
+			"line(n) = (%g - %g * n) / %g\n%splot %s\n",
+			types, canvas->left / CANVAS_WIDTH, 1 - canvas->right / CANVAS_WIDTH,
+			(BELOW + key) / drawing.height, canvas->x_label, canvas->y_label,
+			key - LINE / 2, LINE, drawing.height, body, canvas->plot);
 	free(body);
+	arena_free(&canvas->arena);
 	return drawing;
 }

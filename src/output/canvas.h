@@ -6,6 +6,7 @@
 #ifndef ZEN_OUTPUT_CANVAS_H
 #define ZEN_OUTPUT_CANVAS_H
 
+#include "output/arena.h"
 #include "output/gnuplot.h"
 #include "profile/compare.h"
 
@@ -22,18 +23,20 @@ extern const unsigned canvas_tints[CANVAS_TINTS];
 
 #define CANVAS_KEYS 24
 
+/* Its texts are in its arena, or outlive it. */
 struct canvas {
+	struct arena arena;
 	const struct comparison *comparison;
 	const struct profile *profile; /* its first run */
-	FILE *stream;		       /* for the plot's data and commands */
+	FILE *stream;		       /* for the plot's data and settings */
 	double height;		       /* within the axes; it stays 0 if there is nothing to draw */
 	double left, right;	       /* margins */
-	const char *x_label, *y_label; /* the second may be NULL */
-	enum field x_field, y_field;   /* whose events' caveats the labels give */
-	const char *lacks;	       /* see plot_make() */
+	const char *x_label, *y_label;
+	const char *lacks; /* see plot_make() */
 
+	const char *plot; /* the command so far */
 	struct {
-		char *text, style[64];
+		const char *text, *style;
 	} keys[CANVAS_KEYS];
 	size_t nr_keys;
 	unsigned marks; /* that some label has */
@@ -41,38 +44,47 @@ struct canvas {
 	size_t size;
 };
 
+#define canvas_text(canvas, ...) arena_text(&(canvas)->arena, __VA_ARGS__)
+
 void canvas_open(struct canvas *canvas, const struct comparison *comparison);
 struct drawing canvas_close(struct canvas *canvas);
 
-/*
- * Adds @text, which it takes, to the key. The format gives a line's style, or one that begins with
- * "point" a marker's. Returns that style.
- */
-const char *canvas_key(struct canvas *canvas, char *text, const char *format, ...)
-	__attribute__((format(printf, 3, 4)));
+/* Adds a clause to the plot command. */
+void canvas_plot(struct canvas *canvas, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
 
-/* Adds a dashed line for the peak to the key. */
-void canvas_key_peak(struct canvas *canvas);
+/* Adds @text to the key. @style is a line's, or a marker's if it has a "pt". Returns @style. */
+const char *canvas_key(struct canvas *canvas, const char *text, const char *style);
 
-/* The least round number, such as 0.2 or 50, that is no less than @least. */
-double canvas_step(double least);
+/* Draws a dashed line at @gb_per_s on @axis, 'x' or 'y', unless that is NAN. */
+void canvas_peak(struct canvas *canvas, char axis, double gb_per_s);
+
+/* @label, with a caveat if an event behind @field has one. */
+const char *canvas_axis_label(struct canvas *canvas, const char *label, enum field field);
 
 /* Runs the x axis from 0 to @most, with a number as often as there is room. Set the margins first.
  */
 void canvas_x_axis(struct canvas *canvas, double most, double least_step);
 
+/* The same for bandwidths on the y axis, with the share @below of it under 0. Returns its top. */
+double canvas_y_axis(struct canvas *canvas, double most, double peak, double below);
+
 /* At least the width of @text, in any usual font. */
 double canvas_width_of(const char *text);
 
-/* Returns @name, cut to @width, with a mark for each kind of warning on @row. The caller frees it.
+/* The kinds of warning on @row, as a mask. With none, its DRAM bytes were counted exactly. */
+#define CANVAS_ESTIMATED 2u /* a sound estimate, from multiplexing */
+unsigned canvas_marks(const struct profile *profile, const struct row *row);
+
+/* @name, cut to @width, with those @marks. */
+const char *canvas_marked(struct canvas *canvas, const char *name, unsigned marks, double width);
+
+/*
+ * The same for one of @rows, with its own marks and @more: by its own name, and its parent's too if
+ * another has that name.
  */
-char *canvas_marked(struct canvas *canvas, const char *name, const struct row *row, double width);
-
-/* The same for one of @rows: by its own name, and its parent's if another has that name too. */
-char *canvas_label(struct canvas *canvas, const struct row *const *rows, size_t count, size_t i);
-
-/* Whether @row's DRAM bytes were counted, and neither estimated nor shared out. */
-bool canvas_is_exact(const struct canvas *canvas, const struct row *row);
+const char *canvas_label(struct canvas *canvas, const struct row *const *rows, size_t count,
+			 size_t i, unsigned more);
 
 /* Of the first run. */
 double canvas_value(const struct canvas *canvas, const struct row *row, enum field field);

@@ -29,15 +29,16 @@ static const char head[] =
 	"thead th { background: white; position: sticky; top: 0; overflow-wrap: normal }\n"
 	"tbody { border-top: 1px solid }\n"
 	"tbody tr:hover, dt:target + dd { background: #eaf3f9 }\n"
-	"th:first-child, .left { text-align: left }\n"
+	"th:first-child, .left { text-align: left; white-space: normal }\n"
+	"th:first-child { padding-left: 1.2em }\n"
 	"tbody th { font-weight: normal; min-width: 9em; max-width: 44em }\n"
 	"label { cursor: pointer }\n"
 	"th label::before { content: '\\25be'; float: left; margin-left: -1em; color: #767676 }\n"
 	".fold { position: fixed; top: 0; opacity: 0 }\n"
 	"#minor:not(:checked) ~ table .minor { display: none }\n"
-	".minor, .unknown { color: #6b6b6b }\n"
+	".minor { color: #6b6b6b }\n"
 	"dl { display: grid; grid-template-columns: 2em minmax(0, 1fr); row-gap: 0.25em }\n"
-	"dd { margin: 0 }\n"
+	"dd { margin: 0 }\n.whole { grid-column: 1 / 3 }\n"
 	"main { display: grid; column-gap: 3em;\n"
 	"  grid-template-columns: repeat(auto-fill, minmax(min(40em, 100%), 1fr)) }\n"
 	"section, tr { break-inside: avoid }\n"
@@ -70,7 +71,7 @@ static bool has_children(const struct table *table, size_t i)
 /* A line's label checks a box ahead of the table, and that hides each line with the box's class. */
 static void put_fold_rules(FILE *stream, const struct table *table)
 {
-	for (size_t i = 0; i < table->nr_lines; i++)
+	for_each_line(i, table)
 		if (has_children(table, i))
 			fprintf(stream,
 				"#f%1$zu:checked ~ table .f%1$zu { display: none }\n"
@@ -83,7 +84,7 @@ static void put_boxes(FILE *stream, const struct table *table)
 {
 	size_t nr_minor = 0;
 
-	for (size_t i = 0; i < table->nr_lines; i++) {
+	for_each_line(i, table) {
 		nr_minor += table->lines[i].minor;
 		if (has_children(table, i))
 			fprintf(stream, "<input type=\"checkbox\" class=\"fold\" id=\"f%zu\"/>\n",
@@ -96,20 +97,15 @@ static void put_boxes(FILE *stream, const struct table *table)
 			nr_minor, plural(nr_minor));
 }
 
-static void put_cell(FILE *stream, const struct column *column, const struct cell *cell)
+static void put_cell(FILE *stream, const struct column *column, const char *text)
 {
-	const char *text = cell->text ? cell->text : "";
-
 	if (!column->marks) {
-		put(stream,
-		    column->left ? "<td class=\"left\" style=\"white-space: normal\">"
-		    : strcmp(text, TABLE_UNKNOWN) == 0 ? "<td class=\"unknown\">"
-						       : "<td>",
-		    text, "</td>");
+		put(stream, column->left ? "<td class=\"left\">" : "<td>", text, "</td>");
 		return;
 	}
-	fputs("<td class=\"left\">", stream);
-	for (int length; (length = (int)strcspn(text, ",")); text += length + !!text[length])
+	fputs("<td style=\"text-align: left\">", stream);
+	for (int length; text && (length = (int)strcspn(text, ","));
+	     text += length + !!text[length])
 		fprintf(stream, "<a href=\"#note%.*s\">%.*s</a>%s", length, text, length, text,
 			text[length] ? "," : "");
 	fputs("</td>", stream);
@@ -121,7 +117,7 @@ static void put_name(FILE *stream, const struct table *table, size_t i, size_t *
 	const struct line *line = &table->lines[i];
 
 	around[line->depth] = i;
-	fprintf(stream, "%s<tr class=\"%s", line->starts_part ? "</tbody>\n<tbody>\n" : "",
+	fprintf(stream, "%s<tr class=\"%s", i && line->starts_part ? "</tbody>\n<tbody>\n" : "",
 		line->minor ? "minor" : "");
 	for (unsigned depth = 0; depth < line->depth; depth++)
 		fprintf(stream, " f%zu", around[depth]);
@@ -134,49 +130,42 @@ static void put_name(FILE *stream, const struct table *table, size_t i, size_t *
 	put(stream, "", line->name, has_children(table, i) ? "</label></th>" : "</th>");
 }
 
-static void put_panel(FILE *stream, const struct table *table, size_t first, size_t end)
+static void put_panel(FILE *stream, struct table *table, const struct column *first,
+		      const struct column *end)
 {
 	unsigned deepest = 0;
 	size_t *around;
 
-	for (size_t i = 0; i < table->nr_lines; i++)
+	for_each_line(i, table)
 		deepest = MAX(deepest, table->lines[i].depth);
-	around = or_die(calloc(deepest + 1, sizeof(*around)));
-	put(stream, "<table>\n<thead><tr><th style=\"padding-left: 1.2em\">", table->names_title,
-	    "</th>");
-	for (size_t c = first; c < end; c++) {
-		put(stream, table->columns[c]->left ? "<th class=\"left\">" : "<th>",
-		    table->columns[c]->title, "<br/>");
-		put(stream, "", table->columns[c]->unit, "</th>");
+	around = arena_array(&table->arena, deepest + 1, sizeof(*around));
+	put(stream, "<table>\n<thead><tr><th>", table->names_title, "</th>");
+	for (const struct column *c = first; c != end; c = c->next) {
+		put(stream, c->left ? "<th class=\"left\">" : "<th>", c->title, "<br/>");
+		put(stream, "", c->unit, "</th>");
 	}
 	fputs("</tr></thead>\n<tbody>\n", stream);
-	for (size_t i = 0; i < table->nr_lines; i++) {
+	for_each_line(i, table) {
 		put_name(stream, table, i, around);
-		for (size_t c = first; c < end; c++)
-			put_cell(stream, table->columns[c], &table->columns[c]->cells[i]);
+		for (const struct column *c = first; c != end; c = c->next)
+			put_cell(stream, c, c->cells[i].text);
 		fputs("</tr>\n", stream);
 	}
 	fputs("</tbody>\n</table>\n", stream);
-	free(around);
 }
 
-/* From @first on. Those with marks are a list. */
-static void put_paragraphs(FILE *stream, const struct paragraphs *paragraphs, size_t first)
+static void put_paragraphs(FILE *stream, const struct paragraph *p)
 {
-	bool marked = first < paragraphs->count && *paragraphs->list[first].mark;
-
-	fputs(marked ? "<dl>\n" : "", stream);
-	for (size_t i = first; i < paragraphs->count; i++) {
-		const char *mark = table_continues(paragraphs, i) ? "" : paragraphs->list[i].mark;
-
-		if (*mark >= '0' && *mark <= '9')
-			fprintf(stream, "<dt id=\"note%1$s\">%1$s</dt>", mark);
-		else if (marked)
-			fprintf(stream, "<dt>%s</dt>", *mark == '-' ? "&#8211;" : mark);
-		put(stream, marked ? "<dd>" : "<p>", paragraphs->list[i].text,
-		    marked ? "</dd>\n" : "</p>\n");
+	fputs("<dl>\n", stream);
+	for (const struct paragraph *before = NULL; p; before = p, p = p->next) {
+		if (*p->mark >= '0' && *p->mark <= '9')
+			fprintf(stream, "<dt id=\"note%1$s\">%1$s</dt>", p->mark);
+		else if (*p->mark)
+			put(stream, "<dt>", *p->mark == '-' ? "\u2013" : table_mark(p, before),
+			    "</dt>");
+		put(stream, *p->mark ? "<dd>" : "<dd class=\"whole\">", p->text, "</dd>\n");
 	}
-	fputs(marked ? "</dl>\n" : "", stream);
+	fputs("</dl>\n", stream);
 }
 
 /* Returns false if a script was to be left, and could not be. */
@@ -258,13 +247,13 @@ bool html_write(const struct comparison *comparison, const char *path)
 	put_fold_rules(stream, &table);
 	put(stream, "</style>\n<title>", command ? command : title, "</title>\n</head>\n<body>\n");
 	put(stream, "<h1>", command ? command : title, "</h1>\n");
-	put_paragraphs(stream, &table.heading, command != NULL);
+	put_paragraphs(stream, command ? table.heading->next : table.heading);
 	put_boxes(stream, &table);
-	for (size_t first = 0, end; first < table.nr_columns; first = end) {
+	for (const struct column *first = table.columns, *end; first; first = end) {
 		end = table_panel_end(&table, first, ROOM);
 		put_panel(stream, &table, first, end);
 	}
-	put_paragraphs(stream, &table.footnotes, 0);
+	put_paragraphs(stream, table.footnotes);
 	table_free(&table);
 	fine = put_plots(stream, comparison, path);
 	fputs("</body>\n</html>\n", stream);

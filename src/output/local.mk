@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 tool_sources += \
+	src/output/arena.c \
+	src/output/arena.h \
 	src/output/canvas.c \
 	src/output/canvas.h \
 	src/output/csv.c \
 	src/output/csv.h \
-	src/output/footnotes.c \
-	src/output/footnotes.h \
 	src/output/gnuplot.c \
 	src/output/gnuplot.h \
 	src/output/html.c \
@@ -26,6 +26,7 @@ tool_sources += \
 	src/output/table.h \
 	src/output/text.c \
 	src/output/text.h \
+	src/output/view.c \
 	src/output/view.h \
 	src/output/view_run.c \
 	src/output/view_runs.c \

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* A flame graph: a box for each region, as wide as its DRAM bytes, on top of its parent's. */
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -42,8 +41,9 @@ static void write_box(struct flame *flame, const struct row *row, double left, d
 {
 	struct canvas *canvas = flame->canvas;
 	uint64_t hash = zen_hash(ZEN_HASH_START, row->name, strlen(row->name));
-	char *label = canvas_marked(canvas, view_name(canvas->profile, row), row,
-				    width / flame->gb_per_inch - 2 * PADDING);
+	const char *label = canvas_marked(canvas, view_name(canvas->profile, row),
+					  canvas_marks(canvas->profile, row),
+					  width / flame->gb_per_inch - 2 * PADDING);
 
 	fprintf(canvas->stream,
 		"set object rect from %g, %u to %g, %u fc '#%06x' fs solid border lc 'white' lw 0.7\n",
@@ -55,7 +55,6 @@ static void write_box(struct flame *flame, const struct row *row, double left, d
 		fprintf(canvas->stream, " at %g, %u.5 front\n", left + PADDING * flame->gb_per_inch,
 			level);
 	}
-	free(label);
 	flame->levels = MAX(flame->levels, level + 1);
 }
 
@@ -92,11 +91,10 @@ void draw_flame(struct canvas *canvas)
 		return;
 	}
 	canvas->left = canvas->right = MARGIN;
-	canvas->x_label = "DRAM traffic (GB)";
-	canvas->x_field = FIELD_DRAM_BYTES;
+	canvas->x_label = canvas_axis_label(canvas, "DRAM traffic (GB)", FIELD_DRAM_BYTES);
 	canvas_x_axis(canvas, gb_of(total), 0);
 	write_tree(&flame, total, 0, gb_of(total), 0);
 	canvas->height = LEVEL_INCHES * flame.levels;
-	fprintf(canvas->stream, "set border 1\nunset ytics\nset yrange [0:%u]\nplot NaN\n",
-		flame.levels);
+	fprintf(canvas->stream, "set border 1\nunset ytics\nset yrange [0:%u]\n", flame.levels);
+	canvas_plot(canvas, "NaN");
 }

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* A bar for each region's bandwidth. */
-#include <stdlib.h>
-
 #include "output/canvas.h"
 #include "output/table.h"
-#include "util/util.h"
 
 #define MOST_BARS 24
 #define BAR_INCHES 0.24
@@ -24,17 +21,13 @@ static double peak_of(const struct canvas *canvas, const struct row *row)
 	return canvas->profile->peak.bytes_per_s / 1e9 * row->nr_nodes;
 }
 
-static char *figure_of(const struct canvas *canvas, const struct row *row)
+static const char *figure_of(struct canvas *canvas, const struct row *row)
 {
 	double percent = canvas_value(canvas, row, FIELD_PERCENT_OF_PEAK);
-	double value = canvas_value(canvas, row, FIELD_DRAM_GB_PER_S);
-	char *rate = table_figure(value, value, 2), *figure;
+	double rate = canvas_value(canvas, row, FIELD_DRAM_GB_PER_S);
+	const char *figure = table_figure(&canvas->arena, rate, rate, 2);
 
-	if (isnan(percent))
-		return rate;
-	figure = text_new("%s (%.0f%%)", rate, percent);
-	free(rate);
-	return figure;
+	return isnan(percent) ? figure : canvas_text(canvas, "%s (%.0f%%)", figure, percent);
 }
 
 /* The names go on the left, and the @figures on the right. Returns the margin that they need. */
@@ -47,13 +40,12 @@ static double write_ticks(struct canvas *canvas, const struct row **rows, size_t
 
 	fprintf(stream, "set %srange [%zu - 0.4:-0.6]\nset %stics scale 0 (", axis, count, axis);
 	for (size_t i = 0; i < count; i++) {
-		char *label =
-			figures ? figure_of(canvas, rows[i]) : canvas_label(canvas, rows, count, i);
+		const char *label = figures ? figure_of(canvas, rows[i])
+					    : canvas_label(canvas, rows, count, i, 0);
 
 		gnuplot_tick(stream, label);
 		fprintf(stream, " %zu%s", i, i + 1 < count ? ", \\\n\t" : ")\n");
 		width = fmax(width, canvas_width_of(label));
-		free(label);
 	}
 	return width + GAP_INCHES;
 }
@@ -89,24 +81,17 @@ void draw_regions(struct canvas *canvas)
 	canvas->height = BAR_INCHES * ((double)count + 0.2);
 	canvas->left = write_ticks(canvas, rows, count, false);
 	canvas->right = write_ticks(canvas, rows, count, true);
-	canvas->x_label = per_node ? "DRAM bandwidth of a node (GB/s)" : "DRAM bandwidth (GB/s)";
-	canvas->x_field = FIELD_DRAM_GB_PER_S;
+	canvas->x_label = canvas_axis_label(
+		canvas, per_node ? "DRAM bandwidth of a node (GB/s)" : "DRAM bandwidth (GB/s)",
+		FIELD_DRAM_GB_PER_S);
 	canvas_x_axis(canvas, most > 0 ? fmax(most, peak) * 1.02 : 1, 0);
-
+	fputs("set grid xtics back ls 100\nset style fill solid noborder\n", stream);
+	canvas_plot(canvas, "$bars using 3:1:(0):3:($1 - 0.33):($1 + 0.33) with boxxyerror lt 1");
 	if (split) {
-		canvas_key(canvas, text_new("read"), "point lt 1 pt 5");
-		canvas_key(canvas, text_new("written"), "point lt 2 pt 5");
+		canvas_plot(canvas,
+			    "$bars using 3:1:2:3:($1 - 0.33):($1 + 0.33) with boxxyerror lt 2");
+		canvas_key(canvas, "read", "lt 1 pt 5");
+		canvas_key(canvas, "written", "lt 2 pt 5");
 	}
-	if (!isnan(peak)) {
-		fprintf(stream,
-			"set arrow from %1$g, graph 0 to %1$g, graph 1 nohead front " CANVAS_PEAK_STYLE
-			"\n",
-			peak);
-		canvas_key_peak(canvas);
-	}
-	fprintf(stream,
-		"set grid xtics back ls 100\nset style fill solid noborder\n"
-		"plot $bars using 3:1:(0):3:($1 - 0.33):($1 + 0.33) with boxxyerror lt 1%s\n",
-		split ? ", \\\n\t$bars using 3:1:2:3:($1 - 0.33):($1 + 0.33) with boxxyerror lt 2"
-		      : "");
+	canvas_peak(canvas, 'x', peak);
 }

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Each region's flops a second against its flops a byte, under one node's peaks. */
-#include <stdlib.h>
-
 #include "base/text.h"
 #include "output/canvas.h"
 #include "output/view.h"
-#include "util/util.h"
 
 #define HEIGHT 3.0
 #define MOST_MARKERS 12
@@ -52,7 +49,6 @@ static void write_range(FILE *stream, const char *axis, struct range *range)
 		axis, pow(10, ceil(decades / MOST_NUMBERS)));
 }
 
-/* Begins the plot command. */
 static void write_roof(struct canvas *canvas, const struct range *x)
 {
 	const struct peak *peak = &canvas->profile->peak;
@@ -64,24 +60,24 @@ static void write_roof(struct canvas *canvas, const struct range *x)
 	if (lower < 0.95 * flops)
 		fprintf(canvas->stream, "set arrow from %g, %g to %g, %g nohead %s\n",
 			lower / bandwidth, lower, x->most, lower,
-			canvas_key(canvas, text_new("multiply-adds alone"), CANVAS_PEAK_STYLE));
+			canvas_key(canvas, "multiply-adds alone", CANVAS_PEAK_STYLE));
 	fprintf(canvas->stream,
 		"set label '%.*f Gflop/s%s' at graph 1, first %g right offset -0.5,0.7\n"
-		"set label '%.*f GB/s' at %g, %g right offset -1,0.5\n"
-		"plot $roof with lines lc 'black' lw 1.5",
+		"set label '%.*f GB/s' at %g, %g right offset -1,0.5\n",
 		flops < 100, flops, peak->doubtful ? " (doubtful)" : "", flops, bandwidth < 100,
 		bandwidth, flops / bandwidth / 2, flops / 2);
+	canvas_plot(canvas, "$roof with lines lc 'black' lw 1.5");
 }
 
-static void write_point(struct canvas *canvas, const struct row **rows, size_t count, size_t i)
+static void plot_point(struct canvas *canvas, const struct row **rows, size_t count, size_t i)
 {
+	bool hollow = canvas_marks(canvas->profile, rows[i]) & ~CANVAS_ESTIMATED;
+	int shape = shapes[i % ZEN_COUNT(shapes)] - hollow;
 	const char *style =
-		canvas_key(canvas, canvas_label(canvas, rows, count, i),
-			   "point lt %zu pt %d ps 0.9 lw 1.5", i % CANVAS_COLOURS + 1,
-			   shapes[i % ZEN_COUNT(shapes)] - !canvas_is_exact(canvas, rows[i]));
+		canvas_text(canvas, "lt %zu pt %d ps 1 lw 1.5", i % CANVAS_COLOURS + 1, shape);
 
-	fprintf(canvas->stream, "$points every ::%zu::%zu with points%s", i, i,
-		style + sizeof("point") - 1);
+	canvas_key(canvas, canvas_label(canvas, rows, count, i, 0), style);
+	canvas_plot(canvas, "$points every ::%zu::%zu with points %s", i, i, style);
 }
 
 void draw_roofline(struct canvas *canvas)
@@ -126,14 +122,10 @@ void draw_roofline(struct canvas *canvas)
 	}
 	write_range(stream, "x", &x);
 	write_range(stream, "y", &y);
-	canvas->x_label = "Flops per DRAM byte";
-	canvas->x_field = FIELD_FLOPS_PER_BYTE;
+	canvas->x_label = canvas_axis_label(canvas, "Flops per DRAM byte", FIELD_FLOPS_PER_BYTE);
 	canvas->y_label = several ? "Gflop/s of a node" : "Gflop/s";
 	if (roof)
 		write_roof(canvas, &x);
-	for (size_t i = 0; i < count; i++) {
-		fputs(i || roof ? ", \\\n\t" : "plot ", stream);
-		write_point(canvas, rows, count, i);
-	}
-	fputc('\n', stream);
+	for (size_t i = 0; i < count; i++)
+		plot_point(canvas, rows, count, i);
 }

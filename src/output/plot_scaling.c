@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Bandwidth against threads or ranks: the median of each set of repeats, with its range. */
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "output/canvas.h"
-#include "output/view.h"
 
 #define HEIGHT 2.6
 #define MOST_REGIONS (CANVAS_COLOURS - 1) /* the total is black */
@@ -19,8 +17,8 @@ static bool has_rate(const struct canvas *canvas, const struct row *row)
 	return !isnan(canvas_value(canvas, row, FIELD_DRAM_GB_PER_S));
 }
 
-/* Writes the points of the first run's @row. Returns the highest, and adds every run's @flags. */
-static double write_points(struct canvas *canvas, const struct row *row, unsigned *flags)
+/* Writes the points of the first run's @row. Returns the highest, and adds every run's @marks. */
+static double write_points(struct canvas *canvas, const struct row *row, unsigned *marks)
 {
 	const struct comparison *c = canvas->comparison;
 	const struct compared *line = c->lines;
@@ -29,7 +27,7 @@ static double write_points(struct canvas *canvas, const struct row *row, unsigne
 	while (line->rows[0] != row)
 		line++;
 	for (size_t i = 0; i < c->nr_runs; i++)
-		*flags |= line->rows[i] ? line->rows[i]->flags : 0;
+		*marks |= line->rows[i] ? canvas_marks(c->runs[i], line->rows[i]) : 0;
 	for (size_t i = 0; i < c->nr_variants; i++) {
 		struct spread s = comparison_spread(c, line, i, FIELD_DRAM_GB_PER_S);
 
@@ -48,8 +46,7 @@ void draw_scaling(struct canvas *canvas)
 	bool ranks = false, threads = false, nodes = false, distinct = true;
 	const struct row *rows[MOST_REGIONS + 1];
 	size_t count = canvas_choose(canvas, has_rate, rows, MOST_REGIONS);
-	struct row marked[MOST_REGIONS + 1]; /* with the flags of all the runs */
-	double widest = 0, top = NAN, peak;
+	double widest = 0, top = NAN;
 
 	for (const struct variant *v = c->variants; v < c->variants + c->nr_variants; v++) {
 		ranks |= v->runs[0]->total->nr_ranks != first->total->nr_ranks;
@@ -63,11 +60,18 @@ void draw_scaling(struct canvas *canvas)
 	fputs("$runs << END\n# for each region: threads in all, and median, least and most GB/s\n",
 	      canvas->stream);
 	for (size_t i = 0; i < count; i++) {
-		marked[i] = *rows[i];
-		top = fmax(top, write_points(canvas, rows[i], &marked[i].flags));
-		rows[i] = i + 1 < count ? &marked[i] : rows[i];
+		const char *style = canvas_text(canvas, "lt %zu lw 1.3",
+						i + 1 < count ? i + 1 : CANVAS_COLOURS);
+		unsigned marks = 0;
+
+		top = fmax(top, write_points(canvas, rows[i], &marks));
+		canvas_key(canvas, canvas_label(canvas, rows, count, i, marks), style);
+		canvas_plot(canvas, "$runs index %zu with yerrorbars %s pt 7 ps 0.5", i, style);
+		if (distinct)
+			canvas_plot(canvas, "$runs index %zu smooth unique with lines %s", i,
+				    style);
 	}
-	fputs("END\n", canvas->stream);
+	fputs("END\nset pointintervalbox 0\n", canvas->stream);
 	if (isnan(top) || (!ranks && !threads)) {
 		canvas->lacks = isnan(top) ? "no run's DRAM bandwidth is known"
 					   : "the runs have the same ranks and threads";
@@ -78,32 +82,8 @@ void draw_scaling(struct canvas *canvas)
 			"some runs of one size are not repeats, so no line joins the points";
 	canvas->height = HEIGHT;
 	canvas->x_label = !ranks || first->threads > 1 || threads ? "Threads in all" : "Ranks";
-	canvas->y_label = "DRAM GB/s";
-	canvas->y_field = FIELD_DRAM_GB_PER_S;
-	peak = nodes || first->total->pooled
-		       ? NAN
-		       : first->peak.bytes_per_s / 1e9 * first->total->nr_nodes;
-	top = fmax(top, peak) > 0 ? fmax(top, peak) * 1.05 : 1;
 	canvas_x_axis(canvas, widest * 1.04, 1);
-	fprintf(canvas->stream,
-		"set yrange [0:%g]\nset ytics %g\nset grid ytics back ls 100\nplot ", top,
-		canvas_step(top / 7));
-	for (size_t i = 0; i < count; i++) {
-		char *label = i + 1 < count ? canvas_label(canvas, rows, count, i)
-					    : canvas_marked(canvas, view_name(first, first->total),
-							    &marked[i], CANVAS_NAME_WIDTH);
-		const char *style = canvas_key(canvas, label, "lt %zu lw 1.3",
-					       i + 1 < count ? i + 1 : CANVAS_COLOURS);
-
-		fprintf(canvas->stream, "%s$runs index %zu with yerrorbars %s pt 7 ps 0.5",
-			i ? ", \\\n\t" : "", i, style);
-		if (distinct)
-			fprintf(canvas->stream,
-				", \\\n\t$runs index %zu smooth unique with lines %s", i, style);
-	}
-	if (!isnan(peak)) {
-		fprintf(canvas->stream, ", \\\n\t%g " CANVAS_PEAK_STYLE, peak);
-		canvas_key_peak(canvas);
-	}
-	fputc('\n', canvas->stream);
+	nodes |= first->total->pooled;
+	canvas_y_axis(canvas, top,
+		      nodes ? NAN : first->peak.bytes_per_s / 1e9 * first->total->nr_nodes, 0);
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Each node's bandwidth over time, and under it the region that led on the first node. */
-#include <stdlib.h>
-
 #include "output/canvas.h"
 #include "util/util.h"
 
@@ -12,6 +10,13 @@
 struct extent {
 	double seconds, rate; /* the highest; @rate is NAN while there is none */
 };
+
+/* Whether the next interval is of the same node, with no gap before it. */
+static bool is_continued(const struct row *row)
+{
+	return row->next && row->next->parent == row->parent &&
+	       row->next->start_ns <= row->start_ns + row->ns + 1e3;
+}
 
 /*
  * Writes a node's intervals as steps, with a gap wherever a value is unknown. Returns the next
@@ -30,7 +35,7 @@ static const struct row *write_node(struct canvas *canvas, const struct row *fir
 			fprintf(canvas->stream, "%.10g %g %g %g\n", ends[i],
 				canvas_value(canvas, row, FIELD_DRAM_READ_GB_PER_S),
 				canvas_value(canvas, row, FIELD_DRAM_WRITE_GB_PER_S), all);
-		if (row->next && row->next->start_ns / 1e9 > ends[1] + 1e-6)
+		if (!is_continued(row))
 			fprintf(canvas->stream, "%.10g NaN NaN NaN\n", ends[1]);
 		*extent =
 			(struct extent){ fmax(extent->seconds, ends[1]), fmax(extent->rate, all) };
@@ -39,164 +44,107 @@ static const struct row *write_node(struct canvas *canvas, const struct row *fir
 	return row;
 }
 
-static size_t place_of(const struct row *const *rows, size_t count, const struct row *row)
+/* Whether @region led an interval of the first node. */
+static bool has_led(const struct canvas *canvas, const struct row *region)
 {
-	size_t place = 0;
-
-	while (place < count && rows[place] != row)
-		place++;
-	return place;
-}
-
-/* The time for which @leader led on the first node. */
-static double time_led(const struct row *first, const struct row *leader)
-{
-	double ns = 0;
+	const struct row *first = canvas->profile->intervals.first;
 
 	for (const struct row *row = first; row && row->parent == first->parent; row = row->next)
-		ns += row->leader == leader ? row->ns : 0;
-	return ns;
+		if (row->leader == region)
+			return true;
+	return false;
 }
 
-/* Fills @named with the regions that led longest on @first's node. Returns how many. */
-static size_t choose_leaders(const struct canvas *canvas, const struct row *first,
-			     const struct row *named[NAMED])
+/* A box for each stretch that one region led, and a key to their colours. */
+static void write_leaders(struct canvas *canvas, const struct row *const *named, size_t count)
 {
-	double led[NAMED];
-	size_t count = 0;
-
-	for_each_row(region, &canvas->profile->regions) {
-		double ns = time_led(first, region);
-		size_t place = count;
-
-		for (size_t i = 0; count == NAMED && i < count; i++)
-			if (led[i] < (place < count ? led[place] : ns))
-				place = i;
-		if (ns > 0 && place < NAMED) {
-			named[place] = region;
-			led[place] = ns;
-			count += place == count;
-		}
-	}
-	return count;
-}
-
-/* Returns false if no region led. */
-static bool write_band(struct canvas *canvas, const struct row *first)
-{
-	const struct row *named[NAMED];
-	size_t count = choose_leaders(canvas, first, named);
+	const struct row *first = canvas->profile->intervals.first;
 	bool others = false;
 
-	if (!count)
-		return false;
 	fputs("$leaders << END\n# from and to, in seconds, and the colour\n", canvas->stream);
 	for (const struct row *row = first; row && row->parent == first->parent; row = row->next) {
-		size_t place = place_of(named, count, row->leader);
 		double start = row->start_ns;
+		size_t place = 0;
 
-		while (row->next && row->next->parent == row->parent &&
-		       row->next->leader == row->leader &&
-		       row->next->start_ns <= row->start_ns + row->ns + 1e3)
+		while (place < count && named[place] != row->leader)
+			place++;
+		while (is_continued(row) && row->next->leader == row->leader)
 			row = row->next;
 		if (row->leader)
 			fprintf(canvas->stream, "%.10g %.10g %u\n", start / 1e9,
-				(row->start_ns + row->ns) / 1e9, canvas_tints[place]);
+				(row->start_ns + row->ns) / 1e9,
+				canvas_tints[place < count ? place : NAMED]);
 		others |= row->leader && place == count;
 	}
 	fputs("END\n", canvas->stream);
 	for (size_t i = 0; i < count + others; i++)
 		canvas_key(canvas,
-			   i < count ? canvas_label(canvas, named, count, i)
-				     : text_new("other regions"),
-			   "point pt 5 ps 1.3 lc '#%06x'", canvas_tints[i]);
-	return true;
+			   i < count ? canvas_label(canvas, named, count, i, 0) : "other regions",
+			   canvas_text(canvas, "pt 5 ps 1.3 lc '#%06x'",
+				       canvas_tints[i < count ? i : NAMED]));
 }
 
-static void plot_one(struct canvas *canvas, const struct row *node)
+static void plot_line(struct canvas *canvas, const char *data, const char *label, const char *style)
 {
-	fprintf(canvas->stream, "$nodes using 1:4 with lines %s",
-		canvas_key(canvas, canvas_marked(canvas, "in all", node, CANVAS_NAME_WIDTH),
-			   "lc 'black' lw 1.5"));
-	if (!row_count(node, EVENT_DRAM_READ)->counted ||
-	    !row_count(node, EVENT_DRAM_WRITE)->counted)
-		return;
-	fprintf(canvas->stream, ", \\\n\t$nodes using 1:2 with lines %s",
-		canvas_key(canvas, text_new("read"), "lt 1 lw 1.1"));
-	fprintf(canvas->stream, ", \\\n\t$nodes using 1:3 with lines %s",
-		canvas_key(canvas, text_new("written"), "lt 2 lw 1.1"));
+	canvas_plot(canvas, "$nodes %s with lines %s", data, canvas_key(canvas, label, style));
 }
 
-/* Too many to tell apart: where they agree, the line is darker. */
-static void plot_all(struct canvas *canvas, size_t nr_nodes)
+/* Nodes that are too many to tell apart share a colour, which is darker where they agree. */
+static void plot_nodes(struct canvas *canvas, const struct row **nodes, size_t count)
 {
-	char *name = text_new("each of %zu nodes", nr_nodes);
-	char *label = canvas_marked(canvas, name, canvas->profile->total, CANVAS_NAME_WIDTH);
+	const char *name = count == 1 ? "in all" : canvas_text(canvas, "each of %zu nodes", count);
+	unsigned marks =
+		canvas_marks(canvas->profile, count == 1 ? nodes[0] : canvas->profile->total);
 
-	fprintf(canvas->stream, "$nodes using 1:4 with lines %s",
-		canvas_key(canvas, label, "lc '#a00072b2'"));
-	free(name);
-}
-
-static void plot_each(struct canvas *canvas, const struct row **nodes, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		fprintf(canvas->stream, "%s$nodes index %zu using 1:4 with lines %s",
-			i ? ", \\\n\t" : "", i,
-			canvas_key(canvas, canvas_label(canvas, nodes, count, i), "lt %zu lw 1.3",
-				   i + 1));
+	if (count == 1 || count > CANVAS_COLOURS)
+		plot_line(canvas, "using 1:4",
+			  canvas_marked(canvas, name, marks, CANVAS_NAME_WIDTH),
+			  count == 1 ? "lc 'black' lw 1.5" : "lc '#a00072b2'");
+	for (size_t i = 0; count > 1 && count <= CANVAS_COLOURS && i < count; i++)
+		plot_line(canvas, canvas_text(canvas, "index %zu using 1:4", i),
+			  canvas_label(canvas, nodes, count, i, 0),
+			  canvas_text(canvas, "lt %zu lw 1.3", i + 1));
+	if (count == 1 && row_count(nodes[0], EVENT_DRAM_READ)->counted &&
+	    row_count(nodes[0], EVENT_DRAM_WRITE)->counted) {
+		plot_line(canvas, "using 1:2", "read", "lt 1 lw 1.1");
+		plot_line(canvas, "using 1:3", "written", "lt 2 lw 1.1");
+	}
 }
 
 void draw_timeline(struct canvas *canvas)
 {
 	const struct profile *profile = canvas->profile;
-	const struct row *first = profile->intervals.first, *nodes[CANVAS_COLOURS];
-	double peak = profile->peak.bytes_per_s / 1e9, top;
+	const struct row *nodes[CANVAS_COLOURS], *named[NAMED];
+	size_t nr_named = canvas_choose(canvas, has_led, named, NAMED), nr_nodes = 0;
 	struct extent extent = { 0, NAN };
-	FILE *stream = canvas->stream;
-	size_t nr_nodes = 0;
-	bool band;
+	double top;
 
 	fputs("$nodes << END\n# for each node: seconds, and GB/s read, written and in all\n",
-	      stream);
-	for (const struct row *row = first; row; nr_nodes++) {
+	      canvas->stream);
+	for (const struct row *row = profile->intervals.first; row; nr_nodes++) {
 		nodes[nr_nodes % CANVAS_COLOURS] = row->parent;
 		row = write_node(canvas, row, &extent);
 	}
-	fputs("END\n", stream);
-	if (!first || isnan(extent.rate)) {
+	fputs("END\n", canvas->stream);
+	if (!nr_nodes || isnan(extent.rate)) {
 		canvas->lacks = profile->whole_run ? "no node's timeline has DRAM traffic"
 						   : "only " PROGRAM " run records a timeline";
 		return;
 	}
-	if (nr_nodes < profile->nodes.count)
-		canvas->lacks = "some nodes have no timeline";
+	canvas->lacks = nr_nodes < profile->nodes.count ? "some nodes have no timeline" : NULL;
 	canvas->height = HEIGHT;
-	band = write_band(canvas, first);
-	canvas->x_label = !band		  ? "Time (s)"
-			  : nr_nodes == 1 ? "Time (s), and the leading region"
-					  : "Time (s), and the first node's leading region";
-	canvas->y_label = "DRAM GB/s";
-	canvas->y_field = FIELD_DRAM_GB_PER_S;
-
-	top = fmax(extent.rate, peak) > 0 ? fmax(extent.rate, peak) * 1.05 : 1;
+	canvas->x_label = "Time (s)";
 	canvas_x_axis(canvas, extent.seconds, 0);
-	fprintf(stream, "set yrange [%g:%g]\nset ytics 0, %g\nset grid ytics back ls 100\nplot ",
-		band ? -BAND * top : 0, top, canvas_step(top / 7));
-	if (band)
-		fprintf(stream,
-			"$leaders using 1:(0):1:2:(%g):(%g):3 with boxxyerror fill solid noborder "
-			"lc rgb variable, \\\n\t",
-			-BAND * top, -BAND * top / 5);
-	if (nr_nodes == 1)
-		plot_one(canvas, first->parent);
-	else if (nr_nodes <= CANVAS_COLOURS)
-		plot_each(canvas, nodes, nr_nodes);
-	else
-		plot_all(canvas, nr_nodes);
-	if (!isnan(peak)) {
-		fprintf(stream, ", \\\n\t%g " CANVAS_PEAK_STYLE, peak);
-		canvas_key_peak(canvas);
-	}
-	fputc('\n', stream);
+	plot_nodes(canvas, nodes, nr_nodes);
+	top = canvas_y_axis(canvas, extent.rate, profile->peak.bytes_per_s / 1e9,
+			    nr_named ? BAND : 0);
+	if (!nr_named)
+		return;
+	write_leaders(canvas, named, nr_named);
+	canvas->x_label = nr_nodes == 1 ? "Time (s), and the leading region"
+					: "Time (s), and the first node's leading region";
+	canvas_plot(
+		canvas,
+		"$leaders using 1:(0):1:2:(%g):(%g):3 with boxxyerror fill solid noborder lc rgb variable",
+		-BAND * top, -BAND * top / 5);
 }

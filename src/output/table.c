@@ -9,66 +9,85 @@
 
 #include "util/util.h"
 
-#define DIGITS 4 /* of a column's largest figure, if its decimals allow */
-
-static void free_paragraphs(struct paragraphs *paragraphs)
-{
-	for (size_t i = 0; i < paragraphs->count; i++) {
-		free(paragraphs->list[i].mark);
-		free(paragraphs->list[i].text);
-	}
-	free(paragraphs->list);
-}
+#define DIGITS 4	/* of a column's largest figure, if its decimals allow */
+#define MOST_SUBJECTS 6 /* that a footnote names */
 
 void table_free(struct table *table)
 {
-	for (size_t c = 0; c < table->nr_columns; c++) {
-		struct column *column = table->columns[c];
-
-		for (size_t i = 0; i < table->nr_lines; i++)
-			free(column->cells[i].text);
-		free(column->cells);
-		free(column->title);
-		free(column->unit);
-		free(column);
-	}
-	for (size_t i = 0; i < table->nr_lines; i++)
-		free(table->lines[i].name);
-	free(table->columns);
+	arena_free(&table->arena);
 	free(table->lines);
-	free_paragraphs(&table->heading);
-	free_paragraphs(&table->footnotes);
-}
-
-/* Makes room for one more than @count, by doubling at each power of two. */
-static void *grown(void *array, size_t count, size_t size)
-{
-	return count & (count - 1) ? array : or_die(reallocarray(array, MAX(2 * count, 1), size));
 }
 
 void table_add_line(struct table *table, struct line line)
 {
-	line.starts_part &= table->nr_lines > 0;
-	table->lines = grown(table->lines, table->nr_lines, sizeof(*table->lines));
-	table->lines[table->nr_lines++] = line;
+	size_t count = table->nr_lines++;
+
+	if (powerof2(count))
+		table->lines = or_die(reallocarray(table->lines, 2 * count + 1, sizeof(line)));
+	table->lines[count] = line;
 }
 
-void table_add_paragraph(struct paragraphs *to, const char *mark, enum colour colour, char *text)
+size_t table_prune(struct table *table, bool keep_minor)
 {
-	to->list = grown(to->list, to->count, sizeof(*to->list));
-	to->list[to->count++] = (struct paragraph){ text_new("%s", mark), text, colour };
+	size_t before = table->nr_lines;
+	unsigned depth = 0; /* of the nearest line below that is not minor */
+
+	for (size_t i = before; i--;) {
+		table->lines[i].minor &= table->lines[i].depth >= depth;
+		if (!table->lines[i].minor)
+			depth = table->lines[i].depth;
+	}
+	table->nr_lines = 0;
+	for (size_t i = 0; i < before; i++)
+		if (keep_minor || !table->lines[i].minor)
+			table->lines[table->nr_lines++] = table->lines[i];
+	return before - table->nr_lines;
 }
 
 struct column *table_add_column(struct table *table, const char *title, const char *unit)
 {
-	struct column *column = or_die(calloc(1, sizeof(*column)));
+	struct column **end = &table->columns;
 
-	column->title = text_new("%s", title);
-	column->unit = text_new("%s", unit);
-	column->cells = or_die(calloc(table->nr_lines + 1, sizeof(*column->cells)));
-	table->columns = grown(table->columns, table->nr_columns, sizeof(struct column *));
-	table->columns[table->nr_columns++] = column;
-	return column;
+	while (*end)
+		end = &(*end)->next;
+	*end = arena_array(&table->arena, 1, sizeof(**end) + table->nr_lines * sizeof(struct cell));
+	(*end)->title = title;
+	(*end)->unit = unit;
+	return *end;
+}
+
+struct paragraph *table_add_paragraph(struct table *table, struct paragraph **list,
+				      const char *mark, const char *text)
+{
+	while (*list)
+		list = &(*list)->next;
+	*list = arena_array(&table->arena, 1, sizeof(**list));
+	**list = (struct paragraph){ .mark = mark, .text = text, .body = text, .last_subject = "" };
+	return *list;
+}
+
+struct paragraph *table_add_footnote(struct table *table, const char *mark, const char *lead,
+				     const char *subject, const char *body)
+{
+	struct paragraph *note = table->footnotes;
+	unsigned number = 1;
+
+	for (; note && strcmp(note->body, body) != 0; note = note->next)
+		number++;
+	if (!note)
+		note = table_add_paragraph(table, &table->footnotes,
+					   mark ? mark : table_text(table, "%u", number),
+					   table_text(table, "%s", body));
+	if (!subject || strcmp(subject, note->last_subject) == 0 ||
+	    note->nr_subjects > MOST_SUBJECTS)
+		return note;
+	note->last_subject = note->nr_subjects++ < MOST_SUBJECTS ? subject : "and more";
+	note->subjects = note->subjects ? table_text(table, "%s%s %s", note->subjects,
+						     lead ? "," : ";", note->last_subject)
+					: subject;
+	note->text = lead ? table_text(table, "%s (%s): %s", lead, note->subjects, body)
+			  : table_text(table, "%s (%s)", body, note->subjects);
+	return note;
 }
 
 /* The decimals that give a positive @value so many @digits. */
@@ -77,39 +96,40 @@ static int decimals_for(long double value, int digits)
 	return digits - 1 - (int)floorl(log10l(value));
 }
 
-char *table_figure(long double value, long double largest, int decimals)
+const char *table_figure(struct arena *arena, long double value, long double largest, int decimals)
 {
 	bool whole = !decimals;
 
 	if (!isfinite(value))
-		return text_new(TABLE_UNKNOWN);
+		return TABLE_UNKNOWN;
 	if (!whole && (value >= 1e15L || (value > 0 && value < 1e-4L)))
-		return text_new("%.1Le", value);
+		return arena_text(arena, "%.1Le", value);
 	if (largest > 0 && isfinite(largest))
 		decimals = MAX(MIN(decimals_for(largest, DIGITS), decimals), 0);
 	if (!whole && value > 0)
 		decimals = MAX(decimals, decimals_for(value, 2));
-	return text_new("%.*Lf", decimals, value);
+	return arena_text(arena, "%.*Lf", decimals, value);
 }
 
-struct column *table_add_figures(struct table *table, const char *title, const char *unit,
-				 const long double *values, int decimals)
+long double table_format(struct table *table, struct column *column, int decimals)
 {
-	struct column *column = table_add_column(table, title, unit);
+	struct cell *cells = column->cells;
 	long double largest = 0;
 
-	for (size_t i = 0; i < table->nr_lines; i++)
-		largest = fmaxl(largest, values[i]);
-	for (size_t i = 0; i < table->nr_lines; i++)
-		column->cells[i].text = table_figure(values[i], largest, decimals);
-	return column;
+	for_each_line(i, table)
+		largest = fmaxl(largest, cells[i].value);
+	for_each_line(i, table)
+		if (!cells[i].text)
+			cells[i].text =
+				table_figure(&table->arena, cells[i].value, largest, decimals);
+	return largest;
 }
 
-bool table_continues(const struct paragraphs *footnotes, size_t i)
+const char *table_mark(const struct paragraph *paragraph, const struct paragraph *before)
 {
-	const char *mark = footnotes->list[i].mark;
+	const char *mark = paragraph->mark;
 
-	return i && *mark != '-' && strcmp(mark, footnotes->list[i - 1].mark) == 0;
+	return before && *mark != '-' && strcmp(mark, before->mark) == 0 ? "" : mark;
 }
 
 int table_text_width(const char *text)
@@ -131,27 +151,24 @@ int table_text_width(const char *text)
 
 int table_column_width(const struct table *table, const struct column *column)
 {
-	int title = table_text_width(column->title), unit = table_text_width(column->unit);
-	int width = MAX(column->least_width, MAX(title, unit));
+	int width = MAX(table_text_width(column->title), table_text_width(column->unit));
 
-	for (size_t i = 0; i < table->nr_lines; i++) {
-		int cell = table_text_width(column->cells[i].text);
-
-		width = MAX(width, cell);
-	}
-	return width;
+	for_each_line(i, table)
+		width = MAX(width, table_text_width(column->cells[i].text));
+	return MAX(width, column->least_width);
 }
 
-size_t table_panel_end(const struct table *table, size_t first, int room)
+const struct column *table_panel_end(const struct table *table, const struct column *first,
+				     int room)
 {
-	size_t last_break = first;
+	const struct column *last_break = first;
 
-	for (size_t c = first; c < table->nr_columns; c++) {
-		if (table->columns[c]->may_break)
-			last_break = c;
-		room -= TABLE_GAP + table_column_width(table, table->columns[c]);
-		if (room < 0 && last_break > first)
+	for (const struct column *column = first; column; column = column->next) {
+		if (column->may_break)
+			last_break = column;
+		room -= TABLE_GAP + table_column_width(table, column);
+		if (room < 0 && last_break != first)
 			return last_break;
 	}
-	return table->nr_columns;
+	return NULL;
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "util/util.h"
 
+#define WIDTH 100 /* where no terminal says otherwise */
 #define INDENT 2
 #define WIDEST_NAME 64 /* a longer one has a line to itself */
 #define SHORT_NAME 24  /* a name this short never has, however narrow the terminal */
@@ -14,39 +15,32 @@
 /* Some columns, side by side. */
 struct panel {
 	const struct terminal *out;
-	const struct table *table;
-	size_t first, end;
+	const struct column *first, *end;
 	int names, *widths;
-	int owed; /* spaces, which are written only if text follows them */
+	int spaces; /* which are written only if text follows them */
 };
 
 static void put(struct panel *p, enum colour colour, const char *text, int width, bool left)
 {
 	int spare = MAX(width - table_text_width(text), 0);
 
-	p->owed += left ? 0 : spare;
+	p->spaces += left ? 0 : spare;
 	if (text && *text) {
 		char *copy = text_new("%s", text);
 
 		zen_defuse(copy);
-		fprintf(p->out->stream, "%*s", p->owed, "");
+		fprintf(p->out->stream, "%*s", p->spaces, "");
 		terminal_print(p->out, colour, "%s", copy);
 		free(copy);
-		p->owed = 0;
+		p->spaces = 0;
 	}
-	p->owed += left ? spare : 0;
-}
-
-static void put_cell(struct panel *p, size_t c, enum colour colour, const char *text)
-{
-	p->owed += TABLE_GAP;
-	put(p, colour, text, p->widths[c], p->table->columns[c]->left);
+	p->spaces += (left ? spare : 0) + TABLE_GAP;
 }
 
 static void end_line(struct panel *p)
 {
 	fputc('\n', p->out->stream);
-	p->owed = 0;
+	p->spaces = 0;
 }
 
 static char *indented_name(const struct line *line)
@@ -61,102 +55,104 @@ static int names_width(const struct table *table, int limit)
 {
 	int widest = table_text_width(table->names_title);
 
-	for (size_t i = 0; i < table->nr_lines; i++) {
+	for_each_line(i, table) {
 		char *name = indented_name(&table->lines[i]);
-		int width = table_text_width(name);
 
-		if (width <= limit)
-			widest = MAX(widest, width);
+		if (table_text_width(name) <= limit)
+			widest = MAX(widest, table_text_width(name));
 		free(name);
 	}
 	return widest;
 }
 
-static void write_titles(struct panel *p)
+static void write_titles(struct panel *p, const char *name, bool upper)
 {
-	struct column *const *columns = p->table->columns;
-	bool any = false;
+	const int *width = p->widths;
+	bool any = !upper;
 
-	p->owed = p->names;
-	for (size_t c = p->first; c < p->end; c++) {
-		put_cell(p, c, BOLD, columns[c]->title);
-		any |= *columns[c]->title != '\0';
-	}
-	if (any)
-		end_line(p);
-	p->owed = 0;
-	put(p, BOLD, p->table->names_title, p->names, true);
-	for (size_t c = p->first; c < p->end; c++)
-		put_cell(p, c, BOLD, columns[c]->unit);
+	for (const struct column *c = p->first; c != p->end; c = c->next)
+		any |= *c->title != '\0';
+	if (!any)
+		return;
+	put(p, BOLD, name, p->names, true);
+	for (const struct column *c = p->first; c != p->end; c = c->next)
+		put(p, BOLD, upper ? c->title : c->unit, *width++, c->left);
 	end_line(p);
 }
 
-static void write_line(struct panel *p, size_t i)
+static void write_line(struct panel *p, const struct line *line, size_t i)
 {
-	char *name = indented_name(&p->table->lines[i]);
+	char *name = indented_name(line);
+	const int *width = p->widths;
 
-	if (p->table->lines[i].starts_part)
+	if (i && line->starts_part)
 		end_line(p);
 	put(p, PLAIN, name, p->names, true);
 	if (table_text_width(name) > p->names) {
 		end_line(p);
-		p->owed = p->names;
+		put(p, PLAIN, NULL, p->names, true);
 	}
 	free(name);
-	for (size_t c = p->first; c < p->end; c++)
-		put_cell(p, c, p->table->columns[c]->cells[i].colour,
-			 p->table->columns[c]->cells[i].text);
+	for (const struct column *c = p->first; c != p->end; c = c->next)
+		put(p, c->cells[i].colour, c->cells[i].text, *width++, c->left);
 	end_line(p);
 }
 
 static void write_panels(const struct terminal *out, const struct table *table, bool titles)
 {
-	struct panel p = { out, table,
-			   .widths = or_die(calloc(table->nr_columns + 1, sizeof(int))) };
-	int room = (out->columns ? out->columns : TABLE_WIDTH) - names_width(table, SHORT_NAME);
+	int room = (out->columns ? out->columns : WIDTH) - names_width(table, SHORT_NAME);
 
-	for (; p.first < table->nr_columns; p.first = p.end) {
+	for (struct panel p = { .out = out, .first = table->columns }; p.first; p.first = p.end) {
 		int spare = out->columns;
+		size_t count = 0;
 
 		p.end = table_panel_end(table, p.first, room);
-		for (size_t c = p.first; c < p.end; c++) {
-			p.widths[c] = table_column_width(table, table->columns[c]);
-			spare -= TABLE_GAP + p.widths[c];
+		p.widths = NULL;
+		for (const struct column *c = p.first; c != p.end; c = c->next) {
+			p.widths = or_die(reallocarray(p.widths, count + 1, sizeof(int)));
+			p.widths[count] = table_column_width(table, c);
+			spare -= TABLE_GAP + p.widths[count++];
 		}
 		p.names = names_width(table, out->columns ? MAX(spare, SHORT_NAME) : WIDEST_NAME);
-		if (p.first)
+		if (titles) {
+			write_titles(&p, NULL, true);
+			write_titles(&p, table->names_title, false);
+		}
+		for_each_line(i, table)
+			write_line(&p, &table->lines[i], i);
+		if (p.end)
 			end_line(&p);
-		if (titles)
-			write_titles(&p);
-		for (size_t i = 0; i < table->nr_lines; i++)
-			write_line(&p, i);
+		free(p.widths);
 	}
-	free(p.widths);
 }
 
-static void write_paragraphs(const struct terminal *out, const struct paragraphs *paragraphs)
+static enum colour colour_of(const char *mark)
 {
-	const struct paragraph *list = paragraphs->list;
+	if (!*mark || *mark == '*')
+		return *mark ? CYAN : PLAIN;
+	return *mark == '!' ? RED : YELLOW;
+}
+
+static void write_paragraphs(const struct terminal *out, const struct paragraph *first)
+{
+	const struct paragraph *before = NULL;
 	int margin = 0;
 
-	for (size_t i = 0; i < paragraphs->count; i++)
-		if (*list[i].mark)
-			margin = MAX(margin, table_text_width(list[i].mark) + TABLE_GAP);
-	for (size_t i = 0; i < paragraphs->count; i++)
-		terminal_item(out, list[i].colour,
-			      table_continues(paragraphs, i) ? "" : list[i].mark, margin, "%s",
-			      list[i].text);
+	for (const struct paragraph *p = first; p; p = p->next)
+		if (*p->mark)
+			margin = MAX(margin, table_text_width(p->mark) + TABLE_GAP);
+	for (const struct paragraph *p = first; p; before = p, p = p->next)
+		terminal_item(out, colour_of(p->mark), table_mark(p, before), margin, "%s",
+			      p->text);
 }
 
 void text_write(const struct terminal *out, const struct table *table)
 {
-	write_paragraphs(out, &table->heading);
-	if (table->heading.count)
-		fputc('\n', out->stream);
+	write_paragraphs(out, table->heading);
+	fputs(table->heading ? "\n" : "", out->stream);
 	write_panels(out, table, true);
-	if (table->footnotes.count)
-		fputc('\n', out->stream);
-	write_paragraphs(out, &table->footnotes);
+	fputs(table->footnotes ? "\n" : "", out->stream);
+	write_paragraphs(out, table->footnotes);
 }
 
 void text_write_lines(const struct terminal *out, const struct table *table)
@@ -168,7 +164,7 @@ int text_width(const struct table *table)
 {
 	int width = names_width(table, WIDEST_NAME);
 
-	for (size_t c = 0; c < table->nr_columns; c++)
-		width += TABLE_GAP + table_column_width(table, table->columns[c]);
+	for (const struct column *column = table->columns; column; column = column->next)
+		width += TABLE_GAP + table_column_width(table, column);
 	return width;
 }

@@ -9,25 +9,27 @@
 /* Below this share, a row's bytes are not called exact. */
 #define VIEW_EXACT 0.995
 
-/* report's table of one run. It leaves the minor regions out, unless it is to have @all. */
-struct table view_of_run(const struct profile *profile, bool all);
+/* These flags are true of an event in every row, so they mark its columns. */
+#define FLAGS_OF_EVENTS (unsigned)(ZEN_FLAG_UNCONFIRMED | ZEN_FLAG_APPROXIMATE | ZEN_FLAG_SCOPE)
 
-/* The same for one run, or for several side by side. */
+/* report's table of one run, or of several side by side. Only with @all has it the minor regions.
+ */
 struct table view_of_report(const struct comparison *comparison, bool all);
+struct table view_of_run(const struct profile *profile, bool all);
 
 /* Whether @row is a region of under 1% of the time and the bytes, which no table needs to have. */
 bool view_is_minor(const struct profile *profile, const struct row *row);
 
-/* @lines are a tree. Makes those around a line that is not minor no longer so. */
-void view_keep_parents(struct line *lines, size_t nr_lines);
-
-/* Adds a footnote on the @count minor regions that @table lacks, if there are any. */
-void view_note_minor(struct table *table, size_t count);
-
 /* What to call @row. It may be the user's text. */
 const char *view_name(const struct profile *profile, const struct row *row);
 
-/* Returns text such as "4 ranks of 8 threads on 2 nodes", for the caller to free. */
-char *view_size(const struct profile *profile);
+/* Such as "4 ranks of 8 threads on 2 nodes". */
+const char *view_size(struct table *table, const struct profile *profile);
+
+/* Adds, under "*", what qualifies @event. */
+void view_note_event(struct table *table, const struct event *event);
+
+/* Adds a job's @notes, findings first and advice last; and says if @nr_minor rows are left out. */
+void view_note_job(struct table *table, const struct note_list *notes, size_t nr_minor);
 
 #endif

@@ -96,10 +96,7 @@ struct comparison *comparison_new(struct profile *const *runs, size_t nr_runs)
 	for (size_t i = 0; i < c->nr_variants; i++)
 		single |= c->variants[i].nr_runs == 1;
 	if (single && c->nr_variants > 1)
-		note_append(&c->notes, ZEN_FLAG_HINT,
-			    text_new("A single run has no range, so a difference from it may be "
-				     "chance. Repeat each run, and name all of the directories."),
-			    NULL);
+		note_append(&c->notes, ZEN_FLAG_HINT, text_new(COMPARE_UNTESTED), NULL);
 	if (c->nr_variants == 1)
 		note_append(&c->notes, ZEN_FLAG_HINT,
 			    text_new("These runs have the same command, ranks and threads, so they "

@@ -39,6 +39,9 @@ enum verdict {
 	VERDICT_REAL,	  /* they do not */
 };
 
+#define COMPARE_UNTESTED \
+	"A single run has no range, so a difference may be chance. Repeat each run."
+
 /* Compares finished profiles, which must outlive the result. */
 struct comparison *comparison_new(struct profile *const *runs, size_t nr_runs);
 void comparison_free(struct comparison *comparison);

@@ -31,5 +31,4 @@ bench_report_LDADD = $(JANSSON_LIBS) -lm
 
 $(tests_report_marking_OBJECTS) $(bench_report_OBJECTS): $(PAPI_CONFIGURED)
 
-EXTRA_DIST += $(report_tests) tests/report/common.sh tests/report/draw.awk tests/report/hl.awk \
-	tests/report/picture tests/report/pictured.c
+EXTRA_DIST += $(report_tests) tests/report/common.sh tests/report/draw.awk tests/report/hl.awk
