@@ -138,10 +138,10 @@ static struct measure measure_parts(struct zen_channel_set *set, const struct ze
 	return m;
 }
 
-static void end_window(struct zen_channel_set *set, double given)
+static void end_window(struct zen_channel_set *set, struct zen_group_part *parts, double given)
 {
-	for (size_t i = 0; i < set->nr_parts; i++)
-		set->parts[i].count = set->parts[i].running = 0;
+	for (size_t i = 0; i < zen_channel_set_parts(set); i++)
+		parts[i].count = parts[i].running = 0;
 	set->window_ns = 0;
 	set->given = given;
 }
@@ -150,7 +150,7 @@ static void end_window(struct zen_channel_set *set, double given)
  * An earlier run's rates could be of any age, so they go. But where the weights are lopsided, a
  * short run in the idle part's time slice has nothing else, and a 0 would bias the runs' sum.
  */
-void zen_channel_set_start(struct zen_channel_set *set)
+void zen_channel_set_start(struct zen_channel_set *set, struct zen_group_part *parts)
 {
 	if (set->weights && zen_weights_are_lopsided(set->weights)) {
 		set->rates.variability = VARIABILITY_STEP;
@@ -158,7 +158,7 @@ void zen_channel_set_start(struct zen_channel_set *set)
 	} else {
 		set->rates = (struct zen_rates){ .last = -1, .last_short = -1 };
 	}
-	end_window(set, 0);
+	end_window(set, parts, 0);
 }
 
 /* Returns whether the rate has changed. */
@@ -182,7 +182,7 @@ static bool remember_rate(struct zen_rates *rates, const struct measure *m, bool
 	rates->variability =
 		(rates->variability > 1e-3F ? rates->variability * (1 - VARIABILITY_STEP) : 0) +
 		(changed ? VARIABILITY_STEP : 0);
-	rates->last = rate;
+	rates->last = (float)rate;
 	rates->peak = MAX(rates->peak, (float)rate);
 	if (is_short) {
 		rates->last_short = (float)rate;
@@ -198,8 +198,9 @@ static bool remember_rate(struct zen_rates *rates, const struct measure *m, bool
  * how much of it to add to an interval: much to a mere guess while the load varies, and otherwise
  * too little to spoil a region.
  */
-static double spend_residual(struct zen_channel_set *set, const struct zen_counts *counts,
-			     const struct measure *m, double slice_ns)
+static double spend_residual(struct zen_channel_set *set, struct zen_group_part *parts,
+			     const struct zen_counts *counts, const struct measure *m,
+			     double slice_ns)
 {
 	double uncovered = counts->enabled - m->covered, added = 0, residual = 0;
 	struct zen_counts window[ZEN_MAX_PARTS];
@@ -209,12 +210,12 @@ static double spend_residual(struct zen_channel_set *set, const struct zen_count
 	set->window_ns += counts->enabled;
 	set->given += m->missed;
 	do {
-		struct zen_group_part *part = &set->parts[i];
+		struct zen_group_part *part = &parts[i];
 
 		part->count += counts[i].count;
 		part->running += counts[i].running;
 		window[i] = (struct zen_counts){ part->count, set->window_ns, part->running, NULL };
-	} while (++i < set->nr_parts);
+	} while (++i < zen_channel_set_parts(set));
 
 	ends = set->window_ns >= ZEN_WINDOW_SLICES * slice_ns;
 	if (uncovered > 0 || ends) {
@@ -236,7 +237,7 @@ static double spend_residual(struct zen_channel_set *set, const struct zen_count
 		set->given += added;
 	}
 	if (ends)
-		end_window(set, added - residual);
+		end_window(set, parts, added - residual);
 	return added;
 }
 
@@ -266,16 +267,17 @@ static unsigned guess(struct zen_rates *rates, struct measure *m, bool is_short,
  * anything from 0 to the peak, but many time slices both on and off the counters narrow that.
  */
 static void bound_gaps(struct zen_estimate *e, const struct zen_channel_set *set,
-		       const struct measure *m, double enabled, double slice_ns)
+		       const struct measure *m, double enabled, const struct zen_context *context)
 {
 	double gaps = MIN(enabled - m->covered, m->absent), peak = set->rates.peak, swing = 1;
+	double slice_ns = context->slice_ns;
 
 	if (gaps <= 0)
 		return;
 	if (m->covered > 0)
 		swing = MIN(SWING * zen_root(slice_ns / m->covered + slice_ns / gaps), 1);
 	else if (peak <= 0)
-		peak = set->top_rate;
+		peak = context->top_rate;
 	e->less += swing * gaps * m->rate;
 	e->more += swing * gaps * MAX(peak - m->rate, m->rate);
 }
@@ -290,12 +292,13 @@ static double switching_ns(const struct zen_counts *counts, size_t nr_parts, dou
 }
 
 struct zen_estimate zen_channel_set_estimate(struct zen_channel_set *set,
+					     struct zen_group_part *parts,
 					     const struct zen_counts *counts,
 					     const struct zen_context *context)
 {
 	double slice_ns = context->slice_ns, added = 0;
 	/* By its length: the time slices that it happened to get would bias the window. */
-	bool brief = counts->enabled < LONG_SLICES * MAX(set->instance_groups, 2) * slice_ns;
+	bool brief = counts->enabled < LONG_SLICES * MAX(parts->instance_groups, 2) * slice_ns;
 	bool is_short = brief && !context->unwanted;
 	struct zen_rates *rates = &set->rates;
 	bool first = rates->last < 0;
@@ -319,8 +322,8 @@ struct zen_estimate zen_channel_set_estimate(struct zen_channel_set *set,
 		added = first ? rates->gap * m.rate : 0;
 		rates->gap = 0;
 	}
-	bound_gaps(&e, set, &m, counts->enabled, slice_ns);
-	e.more += m.rate * switching_ns(counts, set->nr_parts, slice_ns);
+	bound_gaps(&e, set, &m, counts->enabled, context);
+	e.more += m.rate * switching_ns(counts, zen_channel_set_parts(set), slice_ns);
 
 	rates->short_age += (float)counts->enabled;
 	if (rates->short_age > 2 * ZEN_WINDOW_SLICES * slice_ns)
@@ -328,9 +331,9 @@ struct zen_estimate zen_channel_set_estimate(struct zen_channel_set *set,
 	if (context->unwanted)
 		rates->gap = 0;
 	if (first || context->causes & (ZEN_UNMULTIPLEXED | FAULTS))
-		end_window(set, 0);
+		end_window(set, parts, 0);
 	else if (is_short)
-		added = spend_residual(set, counts, &m, slice_ns);
+		added = spend_residual(set, parts, counts, &m, slice_ns);
 
 	/* What is added belongs to other intervals, so it moves the estimate within its bounds. */
 	e.missed = m.missed + added;

@@ -20,15 +20,16 @@ struct zen_estimate {
 };
 
 struct zen_group_part {
-	uint32_t at; /* where its group's reading is in an interval */
-	uint16_t nr_slots;
-	uint16_t nr_channels;  /* those of its slots that no earlier part repeats */
-	double count, running; /* its sums in the window */
+	double count, running;	  /* its sums in the window */
+	uint32_t at;		  /* where its group's reading is in an interval */
+	uint16_t instance_groups; /* the event set's groups on its instance */
+	uint8_t nr_slots;
+	uint8_t nr_channels; /* those of its slots that no earlier part repeats */
 };
 
 /* For filling gaps: the times when no part is on the counters. Rates are events a nanosecond. */
 struct zen_rates {
-	double last;			  /* the last measured, or -1 for none */
+	float last;			  /* the last measured, or -1 for none */
 	float last_short, short_age;	  /* the last in a short interval, and the time since */
 	float rough_count, rough_running; /* too little, so far, for a rate of its own */
 	float peak;			  /* the highest measured */
@@ -36,12 +37,10 @@ struct zen_rates {
 	float gap;			  /* the time since anything was measured */
 };
 
+/* An event set has one for each counter of each instance, so it is small, and its parts lie apart.
+ */
 struct zen_channel_set {
-	struct zen_group_part *parts;
 	struct zen_weights *weights; /* NULL if it has one part */
-	uint16_t nr_parts, nr_channels;
-	uint16_t instance_groups; /* the event set's groups on its instance */
-	float top_rate;		  /* that the hardware cannot pass */
 	struct zen_rates rates;
 
 	/* The window: a second or so of short intervals, whose estimates must add up. */
@@ -52,16 +51,23 @@ struct zen_channel_set {
 /* What is known of one interval beyond its counts. */
 struct zen_context {
 	double slice_ns;
+	double top_rate;    /* that its counters together cannot pass */
 	unsigned causes;    /* those of any part's group, and ZEN_UNMULTIPLEXED if all have it */
 	bool unwanted;	    /* a reset is about to discard it */
 	double *guessed_ns; /* in this run, over all of the event's channel sets */
 };
 
+static inline size_t zen_channel_set_parts(const struct zen_channel_set *set)
+{
+	return set->weights ? set->weights->nr_parts : 1;
+}
+
 /* For a new run. The weights are kept. */
-void zen_channel_set_start(struct zen_channel_set *set);
+void zen_channel_set_start(struct zen_channel_set *set, struct zen_group_part *parts);
 
 /* Estimates an interval, from @counts for each part. */
 struct zen_estimate zen_channel_set_estimate(struct zen_channel_set *set,
+					     struct zen_group_part *parts,
 					     const struct zen_counts *counts,
 					     const struct zen_context *context);
 

@@ -23,12 +23,13 @@ static bool add_channel_set(struct zen_estimator *e, const struct zen_schedule *
 	const struct zen_scheduled_group *group = schedule->groups, *end;
 	unsigned sizes[ZEN_MAX_PARTS], channels[MAX_SLOTS], nr_parts = 0, nr_slots = 0;
 	uint32_t at = 0, found = 0, idle_mask = 0;
-	struct zen_channel_set *set;
 
 	for (; group->instance != counters->instance; group++)
 		at += ZEN_READING_WORDS(group->nr);
 	for (end = group + group->instance_groups; group < end; group++) {
-		struct zen_group_part part = { .at = at };
+		struct zen_group_part part = { .at = at,
+					       .instance_groups =
+						       (uint16_t)group->instance_groups };
 
 		for (unsigned channel = 0; channel < nr; channel++) {
 			int slot = zen_scheduled_slot(group, &counters[channel].config);
@@ -57,17 +58,11 @@ static bool add_channel_set(struct zen_estimator *e, const struct zen_schedule *
 	if (!e->sets)
 		return true;
 
-	set = &e->sets[e->nr_sets - 1];
-	*set = (struct zen_channel_set){
-		.parts = e->parts + e->nr_parts - nr_parts,
-		.weights =
-			nr_parts > 1 ? zen_weights_new(nr_parts, sizes, channels, idle_mask) : NULL,
-		.nr_parts = (uint16_t)nr_parts,
-		.nr_channels = (uint16_t)nr,
-		.instance_groups = (uint16_t)end[-1].instance_groups,
-		.top_rate = (float)(nr * zen_top_rate(counters->instance->kind)),
-	};
-	return nr_parts == 1 || set->weights;
+	e->top_rate = (double)zen_top_rate(counters->instance->kind);
+	if (nr_parts == 1)
+		return true;
+	e->sets[e->nr_sets - 1].weights = zen_weights_new(nr_parts, sizes, channels, idle_mask);
+	return e->sets[e->nr_sets - 1].weights != NULL;
 }
 
 static bool add_channel_sets(struct zen_estimator *e, const struct zen_schedule *schedule,
@@ -114,10 +109,14 @@ void zen_estimator_free(struct zen_estimator *estimator)
 
 void zen_estimator_start(struct zen_estimator *estimator, uint64_t slice_ns)
 {
+	struct zen_group_part *parts = estimator->parts;
+
 	estimator->slice_ns = slice_ns;
 	estimator->guessed_ns = 0;
-	for_each_channel_set(set, estimator)
-		zen_channel_set_start(set);
+	for_each_channel_set(set, estimator) {
+		zen_channel_set_start(set, parts);
+		parts += zen_channel_set_parts(set);
+	}
 }
 
 void zen_estimator_continue(struct zen_estimator *estimator, const struct zen_estimator *old)
@@ -143,18 +142,17 @@ add_times(struct zen_gain *gain, const struct zen_group_part *part, const uint64
 
 struct zen_gain zen_estimate_exact(const struct zen_estimator *estimator, const uint64_t *interval)
 {
-	struct zen_gain gain = { 0 };
+	struct zen_gain gain = { .counted = zen_estimator_count(estimator, interval) };
 
 	for (size_t i = 0; i < estimator->nr_parts; i++)
 		add_times(&gain, &estimator->parts[i], interval);
-	for (size_t i = 0; i < estimator->nr_slots; i++)
-		gain.counted += interval[estimator->slots[i]];
 	return gain;
 }
 
 struct zen_gain zen_estimate(struct zen_estimator *estimator, const uint64_t *interval,
 			     bool unwanted)
 {
+	struct zen_group_part *parts = estimator->parts;
 	const uint32_t *slot = estimator->slots;
 	struct zen_gain gain = { 0 };
 
@@ -167,24 +165,25 @@ struct zen_gain zen_estimate(struct zen_estimator *estimator, const uint64_t *in
 		unsigned unmultiplexed = ZEN_UNMULTIPLEXED;
 		struct zen_estimate estimate;
 
-		for (size_t i = 0; i < set->nr_parts; i++) {
-			const struct zen_reading *group =
-				add_times(&gain, &set->parts[i], interval);
+		for (size_t i = 0; i < zen_channel_set_parts(set); i++) {
+			const struct zen_reading *group = add_times(&gain, &parts[i], interval);
 
 			counts[i] = (struct zen_counts){ .enabled = (double)group->enabled,
 							 .running = (double)group->running,
 							 .values = value };
-			for (size_t n = 0; n < set->parts[i].nr_slots; n++, slot++, value++) {
+			for (size_t n = 0; n < parts[i].nr_slots; n++, slot++, value++) {
 				gain.counted += interval[*slot];
 				*value = (double)interval[*slot];
 				counts[i].count += *value;
 			}
+			context.top_rate += estimator->top_rate * parts[i].nr_channels;
 			context.causes |= (unsigned)group->causes & ~ZEN_UNMULTIPLEXED;
 			unmultiplexed &= (unsigned)group->causes;
 		}
 		gain.estimate.causes |= context.causes;
 		context.causes |= unmultiplexed;
-		estimate = zen_channel_set_estimate(set, counts, &context);
+		estimate = zen_channel_set_estimate(set, parts, counts, &context);
+		parts += zen_channel_set_parts(set);
 		gain.estimate.missed += estimate.missed;
 		gain.estimate.less += estimate.less;
 		gain.estimate.more += estimate.more;
@@ -209,13 +208,17 @@ bool zen_estimator_has_news(const struct zen_estimator *estimator)
 
 void zen_estimator_mark_idle(struct zen_estimator *estimator, bool *idle)
 {
+	const struct zen_group_part *parts = estimator->parts;
+
 	for_each_channel_set(set, estimator) {
+		size_t nr_channels = set->weights ? set->weights->nr_channels : parts->nr_channels;
 		uint32_t mask = 0;
 
 		if (set->weights)
 			mask = set->weights->idle = zen_weights_idle(set->weights);
-		for (unsigned channel = 0; channel < set->nr_channels; channel++)
+		for (size_t channel = 0; channel < nr_channels; channel++)
 			*idle++ = mask >> channel & 1;
+		parts += zen_channel_set_parts(set);
 	}
 }
 

@@ -15,6 +15,7 @@ struct zen_estimator {
 	uint32_t *slots;	      /* part after part: where each count is in an interval */
 	size_t nr_sets, nr_parts, nr_slots;
 	uint64_t slice_ns;
+	double top_rate;   /* of one counter */
 	double guessed_ns; /* see struct zen_context */
 };
 
@@ -41,6 +42,17 @@ struct zen_gain zen_estimate(struct zen_estimator *estimator, const uint64_t *in
 
 /* The same for one that was not multiplexed, quickly: it learns nothing from it. */
 struct zen_gain zen_estimate_exact(const struct zen_estimator *estimator, const uint64_t *interval);
+
+/* And only what was counted in it. */
+static inline uint64_t zen_estimator_count(const struct zen_estimator *estimator,
+					   const uint64_t *interval)
+{
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < estimator->nr_slots; i++)
+		count += interval[estimator->slots[i]];
+	return count;
+}
 
 /* Whether two take their counts from the same words of an interval. */
 bool zen_estimator_is_same(const struct zen_estimator *a, const struct zen_estimator *b);

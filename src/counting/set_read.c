@@ -159,11 +159,8 @@ static bool read_fast(struct zen_set *set, long long *value)
 	errno = saved;
 
 	good = zen_readers_peek(&set->evlist.readers, &snapshot);
-	for (nr = 0; good && nr < set->nr_sums; nr++) {
-		struct zen_gain gain = zen_estimate_exact(&set->sums[nr].estimator, words);
-
-		good = zen_sum_peek(&set->sums[nr], &gain, &total[nr]);
-	}
+	for (nr = 0; good && nr < set->nr_sums; nr++)
+		good = zen_sum_peek(&set->sums[nr], words, &total[nr]);
 	atomic_signal_fence(memory_order_seq_cst);
 	good = good && changes == zen_peek(set->changes);
 	if (good) {

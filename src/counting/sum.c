@@ -63,17 +63,21 @@ static uint64_t step_of(struct zen_sum *sum, const struct zen_gain *gain)
 	return ahead > step ? ahead : step;
 }
 
-bool zen_sum_peek(const struct zen_sum *sum, const struct zen_gain *gain, uint64_t *total)
+bool zen_sum_peek(const struct zen_sum *sum, const uint64_t *interval, uint64_t *total)
 {
 	uint64_t step;
 
 	*total = zen_peek(sum->total);
 	if (!sum->nr_counters)
 		return true;
-	if (is_time(sum))
-		step = time_after(sum, gain) - *total;
-	else if (__builtin_mul_overflow(gain->counted, sum->request->formula.weight, &step))
+	if (is_time(sum)) {
+		struct zen_gain gain = zen_estimate_exact(&sum->estimator, interval);
+
+		step = time_after(sum, &gain) - *total;
+	} else if (__builtin_mul_overflow(zen_estimator_count(&sum->estimator, interval),
+					  sum->request->formula.weight, &step)) {
 		return false;
+	}
 	*total += step;
 	return (step | (*total - zen_peek(sum->origin))) <= TOP;
 }

@@ -36,9 +36,9 @@ void zen_sum_start(struct zen_sum *sum, uint64_t slice_ns);
 /* Adds an interval, and returns its causes. */
 unsigned zen_sum_add(struct zen_sum *sum, const struct zen_gain *gain);
 
-/* What the total would be with an exact interval's @gain. False if it is too near the top to say.
+/* What the total would be after an exact @interval. False if it is too near the top to say.
  */
-bool zen_sum_peek(const struct zen_sum *sum, const struct zen_gain *gain, uint64_t *total);
+bool zen_sum_peek(const struct zen_sum *sum, const uint64_t *interval, uint64_t *total);
 
 /* The total, or a later one that a fast read has shown. */
 uint64_t zen_sum_latest(const struct zen_sum *sum);
