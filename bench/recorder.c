@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "bench.h"
 #include "stand_in.h"
 
@@ -39,6 +40,12 @@ static void work(long steps)
 		;
 }
 
+/* Calls with no work are timed on the CPU, and others on the wall. */
+static double clock_ns(long steps)
+{
+	return steps ? now_us() * 1e3 : (double)thread_cpu_ns();
+}
+
 /* Returns the nanoseconds of a call, each of @steps, among @nr_names regions. */
 static double mark(long calls, long nr_names, long steps)
 {
@@ -47,14 +54,14 @@ static double mark(long calls, long nr_names, long steps)
 
 	for (long i = -1; i < calls; i++) {
 		if (!i)
-			start = now_us();
+			start = clock_ns(steps);
 		if (nr_names > 1)
 			snprintf(name, sizeof(name), "region %ld", (i + 1) % nr_names);
 		must(begin(name));
 		work(steps);
 		must(end(name));
 	}
-	return (now_us() - start) * 1e3 / (double)calls;
+	return (clock_ns(steps) - start) / (double)calls;
 }
 
 static void *mark_in_thread(void *barrier)
@@ -113,28 +120,27 @@ struct cost {
 static __attribute__((format(printf, 1, 2))) struct cost measure(const char *format, ...)
 {
 	struct cost cost = { 0 };
-	char command[1024], line[256];
+	char command[1024], line[256] = "";
 	struct rusage usage;
 	va_list args;
 	FILE *output;
-	int status;
 
 	va_start(args, format);
 	vsnprintf(command, sizeof(command), format, args);
 	va_end(args);
+	strncat(command, " && echo done", sizeof(command) - strlen(command) - 1);
 	output = popen(command, "r"); /* NOLINT(cert-env33-c) */
 	while (output && fgets(line, sizeof(line), output))
 		if (strncmp(line, "figure ", 7) == 0)
 			cost.figure = strtod(line + 7, NULL);
-	while (wait4(-1, &status, 0, &usage) > 0) {
-		if (status)
-			errx(1, "this failed: %s", command);
+	if (!output || strcmp(line, "done\n") != 0)
+		errx(1, "this failed: %s", command);
+	while (wait4(-1, NULL, 0, &usage) > 0) {
 		cost.cpu_seconds += (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
 				    (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 		cost.kib = (double)usage.ru_maxrss > cost.kib ? (double)usage.ru_maxrss : cost.kib;
 	}
-	if (output)
-		pclose(output);
+	pclose(output);
 	return cost;
 }
 
@@ -149,7 +155,7 @@ static void measure_calls(void)
 	double few_bytes = file_bytes();
 	struct cost many = measure(RUN SELF "marked 100000000 1 0");
 	double many_bytes = file_bytes();
-	double papi = measure(PAPI_HL SELF "marked 10000 1 0").figure;
+	double papi = measure(PAPI_HL SELF "marked 2000 1 0").figure;
 	double likwid =
 		measure("likwid-perfctr -C 0 -g CLOCK -m " SELF "likwid 10000 1 0 2>&1; :").figure;
 
@@ -194,8 +200,8 @@ static void measure_growth(const char *what, const char *command, int size)
 
 	for (int i = 0; i < 2; i++) {
 		run[i] = measure("n=%d; %s", i ? 10 * size : size, command).cpu_seconds;
-		read[i] =
-			measure("\"$top_builddir/papi_amd_uncore\" report out --json").cpu_seconds;
+		read[i] = measure("\"$top_builddir/papi_amd_uncore\" report out --json >/dev/null")
+				  .cpu_seconds;
 	}
 	snprintf(title, sizeof(title), "run's CPU time for %d %s, over %d", 10 * size, what, size);
 	report(title, run[1] / run[0], 10, "times");

@@ -23,47 +23,6 @@
 /* These come and go with the intervals, and a region's bounds have their effect. */
 #define PASSING_CAUSES (unsigned)(ZEN_GUESSED | ZEN_UNEVEN | ZEN_NO_TURN)
 
-/* What the paths' own figures add up to, by path. */
-struct totals {
-	struct traffic *traffic[MAX_TRAFFIC_EVENTS];
-	struct {
-		double ns;
-		double counts[MAX_COUNTS], estimated[MAX_COUNTS];
-	} * threads;
-};
-
-static void add_up(struct totals *totals, const struct region_record *record)
-{
-	const struct region_sums *sums = record->sums;
-
-	for (size_t e = 0; e < record->attribution->nr_events; e++) {
-		totals->traffic[e] = or_die(calloc(NR_PATH_IDS, sizeof(struct traffic)));
-		attribution_totals(record->attribution, e, totals->traffic[e]);
-	}
-	totals->threads = or_die(calloc(NR_PATH_IDS, sizeof(*totals->threads)));
-	for (uint32_t i = sums->nr_paths; i--;) {
-		uint32_t path = sums->order[i], parent = path_parent(sums->table, path);
-
-		for (unsigned t = 0; t < nr_thread_counts(sums->table); t++) {
-			totals->threads[path].counts[t] += sums->paths[path]->counts[t];
-			totals->threads[path].estimated[t] += sums->paths[path]->estimated[t];
-			if (path == PATH_ROOT)
-				continue;
-			totals->threads[parent].counts[t] += totals->threads[path].counts[t];
-			totals->threads[parent].estimated[t] += totals->threads[path].estimated[t];
-		}
-	}
-
-	/* A wait for the counters can fall into the interval after its own. */
-	totals->threads[PATH_ROOT].ns = sums->ns;
-	for (uint32_t i = 1; i < sums->nr_paths; i++) {
-		uint32_t path = sums->order[i];
-
-		totals->threads[path].ns = fmin(sums->paths[path]->ns.sum,
-						totals->threads[path_parent(sums->table, path)].ns);
-	}
-}
-
 static long long whole(double number)
 {
 	return number < 0x1p63 ? llround(number) : LLONG_MAX;
@@ -75,36 +34,37 @@ static void add_mark(json_t *object, const char *mark, bool holds)
 		json_object_set_new(object, mark, json_true());
 }
 
-static json_t *node_value(const struct region_record *record, const struct totals *totals,
-			  uint32_t path, size_t event)
+/* A path that no interval has yet had has all zeros. */
+static json_t *node_value(const struct region_record *record, uint32_t path, size_t event)
 {
-	const struct attributed *own = record->attribution->paths[path];
-	const struct traffic *sum = &totals->traffic[event][path];
+	const struct attributed *attributed = record->attribution->paths[path];
+	const struct traffic traffic =
+		attributed ? attributed->events[event] : (struct traffic){ 0 };
+	const struct traffic_sums *total = &traffic.total;
 	unsigned lasting = record->values[event].causes;
 	struct zen_value value = {
-		.count = whole(sum->self),
-		.low = whole(fmin(sum->low, sum->self)),
-		.high = whole(fmax(sum->high, sum->self)),
-		.enabled = whole(sum->enabled_ns),
-		.running = whole(fmax(sum->running_ns, record->values[event].running > 0)),
-		.causes = ((path ? sum->causes & lasting : lasting) & ~PASSING_CAUSES) |
+		.count = whole(total->value),
+		.low = whole(fmin(total->low, total->value)),
+		.high = whole(fmax(traffic.high, total->value)),
+		.enabled = whole(traffic.enabled_ns),
+		.running = whole(fmax(traffic.running_ns, record->values[event].running > 0)),
+		.causes = ((path ? traffic.causes & lasting : lasting) & ~PASSING_CAUSES) |
 			  (lasting & ZEN_NO_TURN),
 	};
 	json_t *json = journal_extend(journal_value(&value),
-				      json_pack("{sI sI}", "self",
-						whole(own ? own->events[event].self : 0), "exact",
-						whole(fmin(sum->exact, sum->self))));
+				      json_pack("{sI sI}", "self", whole(traffic.self.value),
+						"exact", whole(fmin(total->exact, total->value))));
 
-	add_mark(json, "upper_bound", sum->bound > NOTABLE * sum->self);
+	add_mark(json, "upper_bound", total->bound > NOTABLE * total->value);
 	return json;
 }
 
 /* The group gives way to the program's own event sets, and is then scaled as perf does. */
-static json_t *thread_value(const struct region_record *record, const struct totals *totals,
-			    uint32_t path, const double *weights)
+static json_t *thread_value(const struct region_record *record, uint32_t path,
+			    const double *weights)
 {
 	const struct thread_plan *plan = record->plan;
-	const double *counts = totals->threads[path].counts;
+	const double *counts = record->sums->paths[path]->total.counts;
 	double cpu_ns = counts[COUNT_CPU_NS], running_ns = fmin(counts[COUNT_RUNNING_NS], cpu_ns);
 	double scale = running_ns < WHOLE_SHARE * cpu_ns ? cpu_ns / running_ns : 1;
 	double count = threads_figure(plan, weights, counts);
@@ -115,18 +75,18 @@ static json_t *thread_value(const struct region_record *record, const struct tot
 		return or_die(json_pack("{sn sb}", "value", "multiplexed", true));
 	json = or_die(json_pack(
 		"{sI sI}", "value", whole(count * scale), "self",
-		whole(threads_figure(plan, weights, record->sums->paths[path]->counts) * scale)));
+		whole(threads_figure(plan, weights, record->sums->paths[path]->self.counts) *
+		      scale)));
 	add_mark(json, "multiplexed", scale > 1);
 	add_mark(json, "interpolated",
-		 fabs(threads_figure(plan, weights, totals->threads[path].estimated)) >
+		 fabs(threads_figure(plan, weights, record->sums->paths[path]->total.estimated)) >
 			 NOTABLE * fabs(count));
 	add_mark(json, "some_threads", record->missed_threads);
 	return json;
 }
 
 /* These are counted only inside marks. */
-static json_t *papi_value(const struct region_record *record, const struct totals *totals,
-			  uint32_t path, unsigned index)
+static json_t *papi_value(const struct region_record *record, uint32_t path, unsigned index)
 {
 	const struct table *table = record->sums->table;
 
@@ -134,23 +94,22 @@ static json_t *papi_value(const struct region_record *record, const struct total
 		return json_null();
 	if (table->errors & TABLE_PAPI)
 		return or_die(json_pack("{sn}", "value"));
-	return or_die(json_pack("{sI sI}", "value", whole(totals->threads[path].counts[index]),
-				"self", whole(record->sums->paths[path]->counts[index])));
+	return or_die(json_pack("{sI sI}", "value",
+				whole(record->sums->paths[path]->total.counts[index]), "self",
+				whole(record->sums->paths[path]->self.counts[index])));
 }
 
-static json_t *values_of(const struct region_record *record, const struct totals *totals,
-			 uint32_t path)
+static json_t *values_of(const struct region_record *record, uint32_t path)
 {
 	const struct table *table = record->sums->table;
 	json_t *values = or_die(json_array());
 
 	for (size_t e = 0; e < record->attribution->nr_events; e++)
-		json_array_append_new(values, node_value(record, totals, path, e));
+		json_array_append_new(values, node_value(record, path, e));
 	for (unsigned i = 0; i < record->plan->nr_figures; i++)
-		json_array_append_new(values,
-				      thread_value(record, totals, path, record->plan->weights[i]));
+		json_array_append_new(values, thread_value(record, path, record->plan->weights[i]));
 	for (unsigned t = nr_perf_counts(table); t < nr_thread_counts(table); t++)
-		json_array_append_new(values, papi_value(record, totals, path, t));
+		json_array_append_new(values, papi_value(record, path, t));
 	if (path == PATH_ROOT)
 		json_array_extend(values, record->total_values);
 	return values;
@@ -190,12 +149,11 @@ static bool reset_failed(const struct name *name)
 	return name->state & NAME_RESET_REFUSED || (name->resets && !was_reset(name));
 }
 
-static void print_region(FILE *stream, const struct region_record *record,
-			 const struct totals *totals, uint32_t path)
+static void print_region(FILE *stream, const struct region_record *record, uint32_t path)
 {
 	const struct table *table = record->sums->table;
 	uint32_t name = path_name(table, path);
-	double ns = totals->threads[path].ns;
+	double ns = record->sums->paths[path]->total_ns;
 	/* clang-format off */
 	json_t *line = or_die(json_pack("{ss si so* so* sI sI so}",
 		"type", path ? "region" : "total",
@@ -204,7 +162,7 @@ static void print_region(FILE *stream, const struct region_record *record,
 		"name", path ? journal_text(table_text(table, name)) : NULL,
 		"ns", whole(ns),
 		"self_ns", whole(fmin(sums_self_ns(record->sums, path), ns)),
-		"values", values_of(record, totals, path)));
+		"values", values_of(record, path)));
 	/* clang-format on */
 
 	add_mark(line, "function", name_flags(table, name) & NAME_FUNCTION);
@@ -242,13 +200,14 @@ static void warn_of_table(json_t *warnings, const struct table *table)
 			     "threads' counters.");
 }
 
-static void warn_of_others(json_t *warnings, const struct region_record *record,
-			   const struct totals *totals)
+static void warn_of_others(json_t *warnings, const struct region_record *record)
 {
-	for (size_t e = 0; e < record->attribution->nr_events; e++) {
-		const struct traffic *total = &totals->traffic[e][PATH_ROOT];
+	const struct attributed *root = record->attribution->paths[PATH_ROOT];
 
-		if (total->shared > NOTABLE * total->self) {
+	for (size_t e = 0; root && e < record->attribution->nr_events; e++) {
+		const struct traffic_sums *total = &root->events[e].total;
+
+		if (total->shared > NOTABLE * total->value) {
 			journal_warn(warnings, ZEN_FLAG_OTHER_TRAFFIC,
 				     "Other programs kept CPUs busy. The job's part of the traffic "
 				     "in that time is estimated from its threads' own reads.");
@@ -266,10 +225,9 @@ static int count_ranks(const struct region_sums *sums)
 	return ranks;
 }
 
-static void warn_of_threads(json_t *warnings, const struct region_record *record,
-			    const struct totals *totals)
+static void warn_of_threads(json_t *warnings, const struct region_record *record)
 {
-	const double *counts = totals->threads[PATH_ROOT].counts;
+	const double *counts = record->sums->paths[PATH_ROOT]->total.counts;
 
 	if (!record->plan->nr_figures)
 		return;
@@ -284,7 +242,7 @@ static void warn_of_threads(json_t *warnings, const struct region_record *record
 			     "program's own event sets.");
 }
 
-static json_t *start_of(const struct region_record *record, const struct totals *totals)
+static json_t *start_of(const struct region_record *record)
 {
 	json_t *let_go = or_die(json_array()), *warnings = or_die(json_array());
 	const struct table *table = record->sums->table;
@@ -306,8 +264,8 @@ static json_t *start_of(const struct region_record *record, const struct totals 
 				     table_text(table, id), MAX_RESETS);
 	}
 	warn_of_table(warnings, table);
-	warn_of_others(warnings, record, totals);
-	warn_of_threads(warnings, record, totals);
+	warn_of_others(warnings, record);
+	warn_of_threads(warnings, record);
 	/* clang-format off */
 	return or_die(json_pack("{ss ss sO si si so so}",
 		"type", "start",
@@ -324,21 +282,15 @@ char *region_file_text(const struct region_record *record, size_t *length)
 {
 	char *text = NULL;
 	FILE *stream = or_die(open_memstream(&text, length));
-	struct totals totals = { 0 };
-	json_t *start;
+	json_t *start = start_of(record);
 
-	add_up(&totals, record);
-	start = start_of(record, &totals);
 	json_dumpf(start, stream, JSON_COMPACT);
 	fputc('\n', stream);
 	for (uint32_t i = 0; i < record->sums->nr_paths; i++)
-		print_region(stream, record, &totals, record->sums->order[i]);
+		print_region(stream, record, record->sums->order[i]);
 	fclose(stream);
 
 	json_decref(start);
-	for (size_t e = 0; e < record->attribution->nr_events; e++)
-		free(totals.traffic[e]);
-	free(totals.threads);
 	return or_die(text);
 }
 

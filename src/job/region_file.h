@@ -9,6 +9,7 @@
 #include "job/region_threads.h"
 #include "job/threads.h"
 
+/* The sums and the attribution have been added up. */
 struct region_record {
 	const char *launch;
 	const json_t *events; /* the node's, the threads', and those that only the total has */

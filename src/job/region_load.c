@@ -81,7 +81,9 @@ void load_judge(struct load *load, double job_ns, double seen_ns)
 		now.others_ran = ns < SHORTEST_WINDOW_NS || !(others <= background);
 	else
 		now.others_ran = !(others <= background + RESOLUTION_NS);
-	now.unseen_ran = job - (now.seen_ns - load->seen_ns) > UNSEEN_OF_JOB * job + RESOLUTION_NS;
+	now.unseen_ran =
+		job - (now.seen_ns - load->seen_ns) > UNSEEN_OF_JOB * job + RESOLUTION_NS &&
+		now.job_ns - now.seen_ns > RESOLUTION_NS;
 	*load = now;
 }
 

@@ -114,9 +114,9 @@ void sums_add(struct region_sums *sums, const struct path_deltas *deltas, double
 
 		lane_of(sums, delta);
 		for (unsigned t = 0; t < nr_thread_counts(sums->table); t++) {
-			sum->counts[t] += delta->counts[t];
-			sum->estimated[t] += delta->estimated[t];
-			common->estimated[t] -= delta->estimated[t];
+			sum->self.counts[t] += delta->counts[t];
+			sum->self.estimated[t] += delta->estimated[t];
+			common->self.estimated[t] -= delta->estimated[t];
 		}
 		if (delta->path != PATH_ROOT && (!delta->inherited || delta->calls))
 			own[nr_own++] = delta;
@@ -134,6 +134,28 @@ void sums_add(struct region_sums *sums, const struct path_deltas *deltas, double
 		add_time(sums, own[i], stay, interval);
 	}
 	free(own);
+}
+
+/* A wait for the counters can fall into the interval after its own, and so count twice. */
+void sums_add_up(struct region_sums *sums)
+{
+	for (uint32_t i = 0; i < sums->nr_paths; i++) {
+		struct region_sum *sum = sums->paths[sums->order[i]];
+		const struct region_sum *outer =
+			sums->paths[path_parent(sums->table, sums->order[i])];
+
+		sum->total = sum->self;
+		sum->total_ns = i ? fmin(sum->ns.sum, outer->total_ns) : sums->ns;
+	}
+	for (uint32_t i = sums->nr_paths - 1; i; i--) {
+		const struct region_sum *sum = sums->paths[sums->order[i]];
+		struct region_sum *outer = sums->paths[path_parent(sums->table, sums->order[i])];
+
+		for (unsigned t = 0; t < nr_thread_counts(sums->table); t++) {
+			outer->total.counts[t] += sum->total.counts[t];
+			outer->total.estimated[t] += sum->total.estimated[t];
+		}
+	}
 }
 
 double sums_self_ns(const struct region_sums *sums, uint32_t path)

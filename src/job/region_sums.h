@@ -29,8 +29,10 @@ struct region_sum {
 	double lane_ns, lane_self_ns;
 	uint64_t stamp;
 
-	/* To be added up over the path and all inside it. */
-	double counts[MAX_COUNTS], estimated[MAX_COUNTS];
+	struct thread_sums {
+		double counts[MAX_COUNTS], estimated[MAX_COUNTS];
+	} self, total;
+	double total_ns;
 };
 
 struct region_sums {
@@ -51,6 +53,9 @@ void sums_init(struct region_sums *sums, const struct table *table);
 /* Adds an interval of @ns, for @stopped_ns of which the job was stopped. */
 void sums_add(struct region_sums *sums, const struct path_deltas *deltas, double ns,
 	      double stopped_ns);
+
+/* Brings every path's totals, which have the paths inside it, up to date. */
+void sums_add_up(struct region_sums *sums);
 
 /* The time in @path, less that in the regions inside it. */
 double sums_self_ns(const struct region_sums *sums, uint32_t path);

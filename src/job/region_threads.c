@@ -177,7 +177,7 @@ static void take_thread(struct tracker *tracker, struct path_deltas *deltas, str
 	bool ran;
 
 	cells_snapshot(&tracker->cells, thread->slot, thread->dead, &snapshot);
-	if (!read || (snapshot.waiting && snapshot.counting))
+	if (!read || (snapshot.counting && (snapshot.waiting || !snapshot.whole)))
 		memcpy(counts, snapshot.counts, sizeof(counts));
 	if (snapshot.whole && !snapshot.waiting)
 		snapshot_close_segment(&snapshot, read ? counts : NULL, nr_counts);
@@ -188,7 +188,7 @@ static void take_thread(struct tracker *tracker, struct path_deltas *deltas, str
 		for (unsigned t = 0; t < nr_counts; t++)
 			thread->given[t] += deltas->items[i].counts[t];
 	}
-	for (unsigned t = 0; t < nr_counts && (snapshot.whole || thread->dead); t++)
+	for (unsigned t = 0; t < nr_counts; t++)
 		rest[t] = MAX((double)counts[t] - thread->given[t], 0);
 	if (!read && !snapshot.counts[COUNT_CPU_NS])
 		rest[COUNT_CPU_NS] = cpu_ns_from_proc(thread, snapshot.now, interval);

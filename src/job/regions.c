@@ -33,13 +33,6 @@
 
 _Static_assert(MAX_NODE_EVENTS <= MAX_TRAFFIC_EVENTS, "the attribution has room for all events");
 
-/* An interval waits until it is known whether other programs ran in it. */
-struct pending {
-	struct pending *next;
-	struct interval interval;
-	struct node_delta node[];
-};
-
 struct regions {
 	const struct directory *directory;
 	char *path;
@@ -62,7 +55,7 @@ struct regions {
 	struct path_deltas deltas;
 	struct region_sums sums;
 	struct load load;
-	struct pending *pending, **pending_end;
+	struct interval *pending, **pending_end; /* until it is known whether others ran in them */
 	size_t nr_pending;
 	struct attribution attribution;
 };
@@ -75,24 +68,23 @@ static void read_set(struct regions *regions)
 		regions->recent_causes[i] |= regions->values[i].recent_causes;
 }
 
-/* Gives the pending intervals to the regions. Each can learn from those after it. */
 static void settle(struct regions *regions)
 {
 	struct load *load = &regions->load;
 
 	load_judge(load, groups_ranks_cpu_ns(&regions->groups), tracker_cpu_ns(regions->tracker));
-	for (struct pending *pending = regions->pending; pending; pending = pending->next) {
-		pending->interval.others_ran |= load->others_ran;
-		pending->interval.unseen_ran = load->unseen_ran;
-		attribution_calibrate(&regions->attribution, &pending->interval);
+	for (struct interval *interval = regions->pending; interval; interval = interval->next) {
+		interval->others_ran |= load->others_ran;
+		interval->unseen_ran = load->unseen_ran;
 	}
+	attribution_add(&regions->attribution, regions->pending);
 	while (regions->pending) {
-		struct pending *pending = regions->pending;
+		struct interval *interval = regions->pending;
 
-		regions->pending = pending->next;
-		attribution_add(&regions->attribution, &pending->interval);
-		free(pending->interval.threads);
-		free(pending);
+		regions->pending = interval->next;
+		free(interval->node);
+		free(interval->threads);
+		free(interval);
 	}
 	regions->pending_end = &regions->pending;
 	regions->nr_pending = 0;
@@ -125,26 +117,28 @@ static void list_threads(struct interval *interval, const struct path_deltas *de
 
 static void add_pending(struct regions *regions, double ns, double stopped_ns, bool doubtful)
 {
+	struct interval *interval = or_die(malloc(sizeof(*interval)));
 	size_t nr_events = regions->node->nr_events;
-	struct pending *pending =
-		or_die(calloc(1, sizeof(*pending) + nr_events * sizeof(struct node_delta)));
 
-	pending->interval =
-		(struct interval){ ns, stopped_ns, .others_ran = doubtful, .node = pending->node };
+	*interval = (struct interval){ .ns = ns, .stopped_ns = stopped_ns, .others_ran = doubtful };
+	interval->node = or_die(calloc(nr_events + 1, sizeof(*interval->node)));
 	for (size_t e = 0; e < nr_events; e++) {
-		struct zen_value counted = value_between(&regions->last[e], &regions->values[e]);
+		struct zen_value delta = value_between(&regions->last[e], &regions->values[e]);
 
-		pending->node[e] = (struct node_delta){
-			(double)counted.count,	 (double)counted.low,
-			(double)counted.high,	 (double)counted.enabled,
-			(double)counted.running, counted.causes | regions->values[e].causes
+		interval->node[e] = (struct node_delta){
+			.value = (double)delta.count,
+			.low = (double)delta.low,
+			.high = (double)delta.high,
+			.enabled_ns = (double)delta.enabled,
+			.running_ns = (double)delta.running,
+			.causes = delta.causes | regions->values[e].causes,
 		};
 		regions->last[e] = regions->values[e];
 	}
-	list_threads(&pending->interval, &regions->deltas, &regions->plan);
-	regions->nr_pending += pending->interval.nr_threads + 1;
-	*regions->pending_end = pending;
-	regions->pending_end = &pending->next;
+	list_threads(interval, &regions->deltas, &regions->plan);
+	regions->nr_pending += interval->nr_threads + 1;
+	*regions->pending_end = interval;
+	regions->pending_end = &interval->next;
 }
 
 /* A stop and its end are both found late, so the job ran for at least as long as a thread did. */
@@ -233,6 +227,8 @@ static int write_file(struct regions *regions)
 
 	if (regions->pending)
 		settle(regions);
+	attribution_add_up(&regions->attribution);
+	sums_add_up(&regions->sums);
 	record.missed_threads = load_missed_threads(&regions->load);
 	text = region_file_text(&record, &length);
 	json_decref(record.total_values);

@@ -212,7 +212,7 @@ static bool take_region(struct file *file, const json_t *record)
 	struct row *row, *outer;
 	struct region_part *part;
 
-	if (!name || id >= MOST_IDS || parent >= id || !file->total)
+	if (!name || id >= MOST_IDS || parent >= id)
 		return false;
 	file->places = grow(file->places, &file->nr_places, id, sizeof(*file->places));
 	outer = file->places[parent].region;
@@ -224,7 +224,8 @@ static bool take_region(struct file *file, const json_t *record)
 	if (has(record, "reset") ||
 	    (has(record, "function") && json_object_get(reader->let_go, name))) {
 		file->places[id] = (struct place){ true, outer };
-		fold(outer ? part_of(reader, outer)->row : file->total, row);
+		if (outer || file->total)
+			fold(outer ? part_of(reader, outer)->row : file->total, row);
 	} else {
 		struct row *region = profile_region(reader->profile, outer, name);
 
@@ -259,7 +260,8 @@ void regions_read(struct regions_reader *reader, const char *timeline, struct ro
 	if (reader->any_file && !input_lines(reader->profile, path, take_record, &file) &&
 	    !file.foreign && (!file.total || file.nr_unread))
 		profile_note(reader->profile, ZEN_FLAG_MISSING, "%s is cut short.", path);
-	reader->lost |= reader->any_file && (!file.total || file.nr_unread);
+	reader->node_files++;
+	reader->node_lost |= reader->any_file && (!file.started || file.nr_unread);
 	if (file.total) {
 		row_add_counts(job, file.total, true);
 		job->nr_nodes = 1;
@@ -301,11 +303,19 @@ static void end_part(struct profile *profile, struct region_part *part)
 	*part = (struct region_part){ 0 };
 }
 
+/* With several files, a region that one of them has lost may still be in another. */
 void regions_end_node(struct regions_reader *reader)
 {
-	for (size_t i = 0; i < reader->nr_parts; i++)
-		if (reader->parts[i].row)
-			end_part(reader->profile, &reader->parts[i]);
+	for (struct region_part *part = reader->parts; part < reader->parts + reader->nr_parts;
+	     part++) {
+		if (part->row && reader->node_lost && reader->node_files > 1)
+			row_forget(part->row, REASON_LOST);
+		if (part->row)
+			end_part(reader->profile, part);
+	}
+	reader->lost |= reader->node_lost;
+	reader->node_lost = false;
+	reader->node_files = 0;
 }
 
 void regions_finish(struct regions_reader *reader, unsigned nr_ranks, bool all_placed)

@@ -15,7 +15,8 @@ struct regions_reader {
 
 	/* The present node's part of each of the profile's regions, by the region's number. */
 	struct region_part *parts;
-	size_t nr_parts;
+	size_t nr_parts, node_files;
+	bool node_lost;
 };
 
 /* Looks at the file beside each of @timelines. */

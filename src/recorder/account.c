@@ -16,9 +16,9 @@
  * calls cannot use up what the long ones need.
  */
 #define LEAST_CREDIT_NS (10 * NS_PER_MS)
-#define FIRST_CALL_CREDIT_NS (50 * NS_PER_MS)
 #define MOST_CREDIT_NS (250 * NS_PER_MS)
 #define CREDIT_IN_CALLS 4
+#define CREDIT_OVER_MINOR 8
 
 /* A read that took longer was held up, as by a stop of the job. */
 #define MOST_CHARGE_NS (10 * NS_PER_MS)
@@ -41,8 +41,6 @@ static void add(_Atomic uint64_t *sum, uint64_t amount)
 
 static uint64_t credit_for(uint64_t ns)
 {
-	if (!ns)
-		return FIRST_CALL_CREDIT_NS;
 	return MAX(LEAST_CREDIT_NS, MIN(CREDIT_IN_CALLS * ns, MOST_CREDIT_NS));
 }
 
@@ -127,7 +125,9 @@ void account_sign_off(struct account *account)
 {
 	struct slot *slot = account->slot;
 
-	account_step(account, &(struct step){ .path = slot->path, .inherited = slot->inherited });
+	account_step(account, &(struct step){ .path = slot->path,
+					      .inherited = slot->inherited,
+					      .ns = MOST_CREDIT_NS });
 	slot->ended_cpu_ns = thread_cpu_ns();
 	slot->ended = table_now();
 }
@@ -276,17 +276,17 @@ static bool all_are_in(const struct account *account, uint32_t path)
 
 /*
  * What makes a region exact is a read by the last rank to enter it, and by the first to leave it
- * and those that leave with that one. They get the whole credit, and others half.
+ * and those that leave with that one. They get the whole credit, and others little.
  */
-bool account_may_read_node(const struct account *account, uint32_t path, uint64_t ns)
+bool account_may_read_node(const struct account *account, uint32_t path, uint64_t ns, uint64_t now)
 {
 	const struct table *table = account->table;
 	uint64_t paid_at = zen_peek(table->paid_at), credit = credit_for(ns);
-	uint64_t now = zen_peek(account->slot->since);
 
 	if (!within_budget(table, paid_at, now, credit) || table_is_stalled(table))
 		return false;
-	return within_budget(table, paid_at, now, MAX(credit / 2, LEAST_CREDIT_NS)) ||
+	return within_budget(table, paid_at, now,
+			     MAX(credit / CREDIT_OVER_MINOR, LEAST_CREDIT_NS)) ||
 	       table->asked != table->served || all_are_in(account, path);
 }
 

@@ -23,7 +23,7 @@ struct step {
 	uint32_t path;	/* that the thread is in afterwards */
 	bool inherited; /* that is another thread's region */
 	bool call;	/* it is a new call of that path */
-	uint64_t ns;	/* how long the call that begins or ends is, or may be; 0 if not known */
+	uint64_t ns;	/* how long the call that begins or ends is, or may be */
 };
 
 /* Claims a slot for the calling thread, and opens its counters. */
@@ -43,7 +43,7 @@ uint64_t account_step(struct account *account, const struct step *step);
 void account_add(struct account *account, uint32_t path, unsigned index, uint64_t amount);
 
 /* Whether the budget allows a read of the node at a call of @path, which takes @ns. */
-bool account_may_read_node(const struct account *account, uint32_t path, uint64_t ns);
+bool account_may_read_node(const struct account *account, uint32_t path, uint64_t ns, uint64_t now);
 
 /* Waits for one, straight after a step. The wait is part of @outer's time. Returns the time. */
 uint64_t account_read_node(struct account *account, uint32_t outer);

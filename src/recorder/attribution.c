@@ -20,6 +20,15 @@
 #define MEMORY 0.95
 #define RATE_MEMORY_NS 1e8
 
+/* Own reads within this of the node's differ from them mostly by when each was read. */
+#define AGREEING_READS 0.1
+
+/* The reads in a list's intervals that own reads divide. Apart for those that others ran in. */
+struct reads {
+	double own, node;
+	double most; /* that the job can have: the node's, and what was nobody's before */
+};
+
 /* Who may have moved an interval's traffic. */
 struct activity {
 	const struct interval *interval;
@@ -30,7 +39,7 @@ struct activity {
 	uint32_t widest;	      /* around all that ran */
 	double minor_ns;	      /* the most CPU time that the others can have had */
 	double own_bytes, cpu_ns, ns; /* of those that take part */
-	double all_own_bytes, all_cpu_ns;
+	double all_own_bytes;
 	bool by_own;
 };
 
@@ -142,7 +151,6 @@ static struct activity activity_in(struct attribution *attribution, const struct
 	for_each_thread_delta(thread, interval) {
 		mark_around(attribution, thread->path);
 		activity.all_own_bytes += thread->own_bytes;
-		activity.all_cpu_ns += thread->cpu_ns;
 	}
 	for_each_thread_delta(thread, interval)
 		activity.anyone_ran |=
@@ -165,25 +173,34 @@ static struct activity activity_in(struct attribution *attribution, const struct
 	return activity;
 }
 
-/* The job's part of the node's reads, or NAN. */
-static double part_of_reads(const struct attribution *attribution, const struct activity *activity)
+/* NAN if they are not counted apart from the writes. */
+static double node_reads(const struct attribution *attribution, const struct interval *interval)
 {
-	for (size_t e = 0; activity->by_own && e < attribution->nr_events; e++) {
-		double reads = activity->interval->node[e].value;
-
+	for (size_t e = 0; e < attribution->nr_events; e++)
 		if (attribution->kinds[e] == TRAFFIC_READ_BYTES)
-			return reads > activity->own_bytes ? activity->own_bytes / reads : 1;
-	}
+			return interval->node[e].value;
 	return NAN;
 }
 
-void attribution_calibrate(struct attribution *attribution, const struct interval *interval)
+static bool is_divided_by_own_reads(const struct activity *activity)
 {
-	struct activity activity = activity_in(attribution, interval);
-	struct attributed *path = attribution->paths[activity.common];
+	const struct interval *interval = activity->interval;
 
-	if (!activity.one_path || !activity.anyone_ran || interval->unseen_ran ||
-	    !(is_alone(interval) || part_of_reads(attribution, &activity) >= NEARLY_ALL_READS))
+	return interval->has_own && !interval->unseen_ran &&
+	       !(activity->one_path && is_alone(interval));
+}
+
+/* Learns a region's traffic for each own read or CPU second, if it had the interval to itself. */
+static void calibrate(struct attribution *attribution, const struct activity *activity)
+{
+	const struct interval *interval = activity->interval;
+	struct attributed *path = attribution->paths[activity->common];
+
+	if (!activity->one_path || !activity->anyone_ran || interval->unseen_ran)
+		return;
+	if (!is_alone(interval) &&
+	    !(activity->by_own &&
+	      activity->own_bytes >= NEARLY_ALL_READS * node_reads(attribution, interval)))
 		return;
 	for (size_t e = 0; e < attribution->nr_events; e++) {
 		const struct node_delta *counted = &interval->node[e];
@@ -191,8 +208,8 @@ void attribution_calibrate(struct attribution *attribution, const struct interva
 		if (counted->high - counted->low > MOST_ERROR_TO_CALIBRATE * counted->value)
 			return;
 	}
-	path->calibration_cpu_ns = MEMORY * path->calibration_cpu_ns + activity.cpu_ns;
-	path->calibration_own_bytes = MEMORY * path->calibration_own_bytes + activity.own_bytes;
+	path->calibration_cpu_ns = MEMORY * path->calibration_cpu_ns + activity->cpu_ns;
+	path->calibration_own_bytes = MEMORY * path->calibration_own_bytes + activity->own_bytes;
 	for (size_t e = 0; e < attribution->nr_events; e++)
 		path->events[e].calibration =
 			MEMORY * path->events[e].calibration + interval->node[e].value;
@@ -262,37 +279,45 @@ static void credit(struct attribution *attribution, uint32_t path, size_t event,
 {
 	struct traffic *traffic = &attribution->paths[path]->events[event];
 
-	traffic->self += amount;
+	traffic->self.value += amount;
 	if (!is_alone(interval))
-		*(by_own ? &traffic->shared : &traffic->bound) += amount;
+		*(by_own ? &traffic->self.shared : &traffic->self.bound) += amount;
 }
 
 /*
- * How much of the node's count is the job's, by its own reads; or NAN. A multiplexed count is
- * smoothed, so the job may have more in one interval, as far as the bounds and earlier ones allow.
+ * How much of the node's count is the job's, by its own reads; or NAN. Threads and the node are not
+ * read at one instant, and a multiplexed count is smoothed, so the two are compared over the list.
  */
 static double amount_by_own_reads(const struct attribution *attribution,
-				  const struct activity *activity, size_t event)
+				  const struct activity *activity, const struct reads *reads,
+				  size_t event)
 {
 	const struct node_delta *counted = &activity->interval->node[event];
-	double part = part_of_reads(attribution, activity), sum;
+	bool is_reads = attribution->kinds[event] == TRAFFIC_READ_BYTES;
+	double part = reads->own >= reads->node ? 1 : reads->own / reads->node, sum;
 
-	if (is_alone(activity->interval) || !activity->by_own)
+	if (!is_divided_by_own_reads(activity))
 		return NAN;
-	if (part >= NEARLY_ALL_READS && attribution->kinds[event] != TRAFFIC_READ_BYTES)
+	if (is_alone(activity->interval))
+		return is_reads && fabs(reads->own - reads->node) < AGREEING_READS * reads->node
+			       ? activity->own_bytes * reads->node / reads->own
+			       : NAN;
+	if (is_reads)
+		return reads->own > reads->most ? activity->own_bytes * reads->most / reads->own
+						: activity->own_bytes;
+	if (part >= NEARLY_ALL_READS && reads->node > 0)
 		return counted->value;
-	sum = sum_weights(attribution, activity, event, part * counted->value);
-	return isnan(sum) ? NAN
-			  : fmin(sum, fmin(counted->high,
-					   counted->value + attribution->unclaimed[event]));
+	sum = sum_weights(attribution, activity, event, reads->node ? part * counted->value : 0);
+	return isnan(sum) ? NAN : fmin(sum, counted->value);
 }
 
-static void divide(struct attribution *attribution, const struct activity *activity, size_t event)
+static void divide(struct attribution *attribution, const struct activity *activity,
+		   const struct reads *reads, size_t event)
 {
 	const struct interval *interval = activity->interval;
-	double counted = interval->node[event].value,
-	       running_ns = interval->ns - interval->stopped_ns;
-	double amount = amount_by_own_reads(attribution, activity, event), sum, given = 0;
+	double counted = interval->node[event].value;
+	double running_ns = interval->ns - interval->stopped_ns;
+	double amount = amount_by_own_reads(attribution, activity, reads, event), sum, given = 0;
 	double *rate = &attribution->rates[event];
 	bool by_own = !isnan(amount);
 
@@ -300,7 +325,8 @@ static void divide(struct attribution *attribution, const struct activity *activ
 		amount = interval->stopped_ns ? fmin(counted, *rate * running_ns) : counted;
 	if (!interval->stopped_ns && running_ns > 0)
 		*rate += (amount / running_ns - *rate) * fmin(1, running_ns / RATE_MEMORY_NS);
-	attribution->unclaimed[event] += counted - amount;
+	if (attribution->kinds[event] == TRAFFIC_READ_BYTES)
+		attribution->unclaimed_reads += counted - amount;
 
 	sum = sum_weights(attribution, activity, event, amount);
 	for_each_thread_delta(thread, interval) {
@@ -325,8 +351,8 @@ static void raise_low(struct attribution *attribution, const struct activity *ac
 	double most_minor = activity->minor_ns * (attribution->kinds[event] == TRAFFIC_EVENTS
 							  ? MOST_EVENTS_PER_NS
 							  : MOST_BYTES_PER_NS);
-	struct traffic *common = &attribution->paths[activity->common]->events[event];
-	struct traffic *widest = &attribution->paths[activity->widest]->events[event];
+	struct traffic_sums *common = &attribution->paths[activity->common]->events[event].self;
+	struct traffic_sums *widest = &attribution->paths[activity->widest]->events[event].self;
 
 	common->low += fmax(counted->low - most_minor, 0);
 	widest->low += fmin(counted->low, most_minor);
@@ -354,40 +380,69 @@ static void raise_high(struct attribution *attribution, const struct interval *i
 	}
 }
 
-void attribution_add(struct attribution *attribution, const struct interval *interval)
+static void add_interval(struct attribution *attribution, const struct interval *interval,
+			 const struct reads *reads)
 {
 	struct activity activity = activity_in(attribution, interval);
 
-	if (interval->stopped_ns && interval->stopped_ns >= interval->ns && !activity.all_cpu_ns)
-		return;
 	raise_high(attribution, interval, PATH_ROOT);
 	for_each_thread_delta(thread, interval)
 		raise_high(attribution, interval, thread->path);
 	for (size_t e = 0; e < attribution->nr_events; e++) {
-		divide(attribution, &activity, e);
+		divide(attribution, &activity, reads, e);
 		if (is_alone(interval))
 			raise_low(attribution, &activity, e);
 	}
 }
 
-void attribution_totals(const struct attribution *attribution, size_t event, struct traffic *totals)
+static bool is_nobodys(const struct interval *interval)
 {
-	for (uint32_t path = 0; path < NR_PATH_IDS; path++)
-		if (attribution->paths[path])
-			totals[path] = attribution->paths[path]->events[event];
-	for (uint32_t path = NR_PATH_IDS - 1; path; path--) {
-		const struct traffic *inner = &totals[path];
-		struct traffic *outer;
+	for_each_thread_delta(thread, interval)
+		if (thread->cpu_ns > 0)
+			return false;
+	return interval->stopped_ns > 0 && interval->stopped_ns >= interval->ns;
+}
 
-		if (!attribution->paths[path])
-			continue;
-		outer = &totals[path_parent(attribution->table, path)];
-		outer->self += inner->self;
-		outer->low += inner->low;
-		outer->exact += inner->exact;
-		outer->shared += inner->shared;
-		outer->bound += inner->bound;
+void attribution_add(struct attribution *attribution, const struct interval *intervals)
+{
+	struct reads alone = { 0 }, shared = { 0 };
+
+	for (const struct interval *interval = intervals; interval; interval = interval->next) {
+		struct activity activity = activity_in(attribution, interval);
+		struct reads *reads = is_alone(interval) ? &alone : &shared;
+
+		calibrate(attribution, &activity);
+		if (is_divided_by_own_reads(&activity) && !is_nobodys(interval)) {
+			reads->own += activity.own_bytes;
+			reads->node += node_reads(attribution, interval);
+		}
 	}
+	shared.most = shared.node + fmax(attribution->unclaimed_reads, 0);
+	for (const struct interval *interval = intervals; interval; interval = interval->next)
+		if (!is_nobodys(interval))
+			add_interval(attribution, interval, is_alone(interval) ? &alone : &shared);
+}
+
+static void add_sums(struct traffic_sums *sums, const struct traffic_sums *more)
+{
+	sums->value += more->value;
+	sums->low += more->low;
+	sums->exact += more->exact;
+	sums->shared += more->shared;
+	sums->bound += more->bound;
+}
+
+void attribution_add_up(struct attribution *attribution)
+{
+	struct attributed *const *paths = attribution->paths;
+
+	for (uint32_t path = 0; path < NR_PATH_IDS; path++)
+		for (size_t e = 0; paths[path] && e < attribution->nr_events; e++)
+			paths[path]->events[e].total = paths[path]->events[e].self;
+	for (uint32_t path = NR_PATH_IDS - 1; path; path--)
+		for (size_t e = 0; paths[path] && e < attribution->nr_events; e++)
+			add_sums(&paths[path_parent(attribution->table, path)]->events[e].total,
+				 &paths[path]->events[e].total);
 }
 
 void attribution_free(struct attribution *attribution)

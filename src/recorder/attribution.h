@@ -40,6 +40,7 @@ struct thread_delta {
 };
 
 struct interval {
+	struct interval *next;
 	double ns, stopped_ns;
 	bool has_own;	 /* the own reads of all threads that ran are known */
 	bool others_ran; /* other programs kept CPUs busy */
@@ -51,10 +52,11 @@ struct interval {
 
 /* One event in one path. */
 struct traffic {
-	/* To be added up over the path and all inside it. */
-	double self, low, exact;
-	double shared; /* of @self, what own reads told apart from other programs' traffic */
-	double bound;  /* and what may be theirs */
+	struct traffic_sums {
+		double value, low, exact;
+		double shared; /* of @value, what own reads told apart from other programs' */
+		double bound;  /* and what may be theirs */
+	} self, total;
 
 	/* These include the paths inside. */
 	double high, enabled_ns, running_ns;
@@ -76,19 +78,15 @@ struct attribution {
 
 	uint64_t nr_intervals;
 	double rates[MAX_TRAFFIC_EVENTS];      /* the job's, a nanosecond, when it last ran */
-	double unclaimed[MAX_TRAFFIC_EVENTS];  /* what was not the job's */
+	double unclaimed_reads;		       /* the node's, less the job's */
 	struct attributed *paths[NR_PATH_IDS]; /* NULL until a thread has been there */
 };
 
-/* Learns a region's traffic for each own read or CPU second, if it had @interval to itself. */
-void attribution_calibrate(struct attribution *attribution, const struct interval *interval);
+/* Adds a list of intervals that followed one another. Each is divided with the help of them all. */
+void attribution_add(struct attribution *attribution, const struct interval *intervals);
 
-/* Adds @interval to the paths. */
-void attribution_add(struct attribution *attribution, const struct interval *interval);
-
-/* Fills in @totals, by path, with @event's figures for that path and all inside it. */
-void attribution_totals(const struct attribution *attribution, size_t event,
-			struct traffic *totals);
+/* Brings every path's totals up to date. */
+void attribution_add_up(struct attribution *attribution);
 
 void attribution_free(struct attribution *attribution);
 

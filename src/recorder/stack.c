@@ -2,6 +2,14 @@
 #include "recorder/stack.h"
 
 #include <string.h>
+#include <sys/param.h>
+
+/* The end of a shorter call is read only if its begin was. */
+#define LONG_NS NS_PER_MS
+
+/* What a path's first call is taken to last. A program has many more functions than marks. */
+#define NEW_MARK_NS NS_PER_S
+#define NEW_FUNCTION_NS (12 * NS_PER_MS)
 
 static struct table *table(void)
 {
@@ -66,21 +74,26 @@ static uint64_t step_to_top(bool call, uint64_t ns)
 }
 
 /* All that is past a limit counts as short. */
-static uint64_t typical_ns(uint32_t path)
+static uint64_t expected_ns(uint32_t path)
 {
-	return path < MAX_PATHS ? zen_peek(table()->paths[path].typical_ns) : 1;
+	uint64_t ns = path < MAX_PATHS ? zen_peek(table()->paths[path].typical_ns) : 1;
+
+	if (ns)
+		return ns;
+	return name_flags(table(), path_name(table(), path)) & NAME_FUNCTION ? NEW_FUNCTION_NS
+									     : NEW_MARK_NS;
 }
 
 /* Every thread of the node reads this, so it is seldom written. It falls slowly. */
 static void learn_length(uint32_t path, uint64_t ns)
 {
-	uint64_t typical = typical_ns(path);
+	uint64_t typical = path < MAX_PATHS ? zen_peek(table()->paths[path].typical_ns) : 0;
 
 	if (path >= MAX_PATHS)
 		return;
-	if (!typical || (ns > 2 * typical && ns > NS_PER_MS))
+	if (!typical || (ns > 2 * typical && ns > LONG_NS))
 		zen_poke(table()->paths[path].typical_ns, ns | 1);
-	else if (typical > 2 * ns && typical > NS_PER_MS)
+	else if (typical > 2 * ns && typical > LONG_NS)
 		zen_poke(table()->paths[path].typical_ns, typical / 2);
 }
 
@@ -126,9 +139,9 @@ void recorder_enter(uint32_t name, uintptr_t sp)
 	if (!sp)
 		count_marks(1);
 
-	ns = typical_ns(frame->path);
+	ns = expected_ns(frame->path);
 	frame->began = step_to_top(true, ns);
-	frame->read = account_may_read_node(account, frame->path, ns);
+	frame->read = account_may_read_node(account, frame->path, ns, frame->began);
 	if (frame->read)
 		frame->began = account_read_node(account, outer);
 }
@@ -150,20 +163,24 @@ static void remove_frame(unsigned index)
 	self->nr_lost_marks = 0;
 }
 
+/* It decides on a read while it is still in the region, so that the first to leave sees all there.
+ */
 uint64_t recorder_leave(unsigned index)
 {
 	struct account *account = &self->account;
 	const struct frame frame = self->frames[index];
-	uint64_t typical = typical_ns(frame.path), ns;
-	bool read = frame.read && !table_is_stalled(table());
+	uint64_t expected = expected_ns(frame.path), now;
+	bool read = frame.read ? !table_is_stalled(table())
+			       : expected > LONG_NS && account_may_read_node(account, frame.path,
+									     expected, table_now());
 
-	/* The clock is read in the step, so the call's own length is known only after it. */
 	remove_frame(index);
-	ns = step_to_top(false, typical) - frame.began;
-	learn_length(frame.path, ns);
-	if (read || (ns > NS_PER_MS && account_may_read_node(account, frame.path, ns)))
+	now = step_to_top(false, expected);
+	learn_length(frame.path, now - frame.began);
+	if (read || (now - frame.began > MAX(expected, LONG_NS) &&
+		     account_may_read_node(account, frame.path, now - frame.began, now)))
 		account_read_node(account, zen_peek(account->slot->path));
-	return ns;
+	return now - frame.began;
 }
 
 uint64_t recorder_unwind(uintptr_t sp)
@@ -188,7 +205,7 @@ void stack_join_section(uint32_t path)
 	if (self->nr_frames > MAX_DEPTH)
 		return;
 	self->frames[self->nr_frames++] = (struct frame){ .kind = FRAME_SECTION, .path = path };
-	step_to_top(false, path == PATH_ROOT ? 1 : typical_ns(path) | 1);
+	step_to_top(false, path == PATH_ROOT ? 1 : expected_ns(path));
 }
 
 /* What the section left open is no longer inside anything of this thread's. */

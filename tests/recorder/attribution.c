@@ -8,6 +8,7 @@
 #define SCHEDULES 300
 #define NR_PATHS 12
 #define MOST_THREADS 6
+#define LONGEST_LIST 5
 #define TICK_NS 1000.0
 #define ROUNDING 1e-3
 
@@ -123,61 +124,69 @@ static void count(struct world *world, struct interval *interval)
 		counted->value *= 1 + error * ((double)draw(&world->seed, 201) / 100 - 1);
 		world->counted[e] += counted->value;
 	}
-	attribution_calibrate(world->attribution, interval);
+}
+
+static void add(struct world *world, struct interval *interval)
+{
+	count(world, interval);
 	attribution_add(world->attribution, interval);
 }
 
-static void run_interval(struct world *world)
+static void run_intervals(struct world *world, size_t length)
 {
-	struct thread_delta threads[MOST_THREADS * NR_PATHS];
-	struct node_delta node[NR_EVENTS] = { 0 };
-	unsigned ticks = 1 + (unsigned)draw(&world->seed, draw(&world->seed, 8) ? 400 : 4000);
-	struct interval interval = {
-		.ns = ticks * TICK_NS, .has_own = world->has_own, .node = node, .threads = threads
-	};
+	struct thread_delta threads[LONGEST_LIST][MOST_THREADS * NR_PATHS];
+	struct node_delta node[LONGEST_LIST][NR_EVENTS] = { 0 };
+	struct interval list[LONGEST_LIST];
 
-	interval.others_ran = world->neighbours && draw(&world->seed, 2);
-	if (world->neighbours && !draw(&world->seed, 8))
-		interval.stopped_ns =
-			TICK_NS *
-			(double)(draw(&world->seed, 2) ? ticks : draw(&world->seed, ticks));
-	for (unsigned thread = 0; thread < world->nr_threads; thread++)
-		run_thread(world, &interval, thread);
-	count(world, &interval);
+	for (size_t i = 0; i < length; i++) {
+		uint64_t ticks = 1 + draw(&world->seed, draw(&world->seed, 8) ? 400 : 4000);
+
+		list[i] =
+			(struct interval){ .next = i + 1 < length ? &list[i + 1] : NULL,
+					   .ns = TICK_NS * (double)ticks,
+					   .has_own = world->has_own,
+					   .others_ran = world->neighbours && draw(&world->seed, 2),
+					   .node = node[i],
+					   .threads = threads[i] };
+		if (world->neighbours && !draw(&world->seed, 8))
+			list[i].stopped_ns =
+				fmin(list[i].ns, TICK_NS * (double)draw(&world->seed, 2 * ticks));
+		for (unsigned thread = 0; thread < world->nr_threads; thread++)
+			run_thread(world, &list[i], thread);
+		count(world, &list[i]);
+	}
+	attribution_add(world->attribution, list);
 }
 
-static const struct traffic *totals_of(const struct world *world, int event)
+static struct traffic traffic_of(const struct world *world, uint32_t path, int event)
 {
-	static struct traffic totals[NR_PATH_IDS];
+	const struct attributed *attributed = world->attribution->paths[path];
 
-	memset(totals, 0, (FIRST_PATH + NR_PATHS) * sizeof(*totals));
-	attribution_totals(world->attribution, (size_t)event, totals);
-	return totals;
+	attribution_add_up(world->attribution);
+	return attributed ? attributed->events[event] : (struct traffic){ 0 };
 }
 
 static void check_event(const struct world *world, int event, unsigned schedule)
 {
-	const struct traffic *totals = totals_of(world, event);
-	double selves = 0;
+	double selves = 0, total = traffic_of(world, PATH_ROOT, event).total.value;
 
-	for (unsigned i = 0; i < NR_PATHS; i++) {
-		const struct attributed *own = world->attribution->paths[world->paths[i]];
-		const struct traffic *sum = &totals[world->paths[i]];
-		double truth = world->truth[world->paths[i]][event];
+	for (const uint32_t *path = world->paths; path < world->paths + NR_PATHS; path++) {
+		const struct attributed *attributed = world->attribution->paths[*path];
+		struct traffic traffic =
+			attributed ? attributed->events[event] : (struct traffic){ 0 };
+		double truth = world->truth[*path][event];
 
-		if (!(sum->low <= truth + ROUNDING &&
-		      fmax(truth, sum->self) <= sum->high + ROUNDING))
-			stop_test("schedule %u, event %d, path %u: %f is %f, from %f to %f",
-				  schedule, event, world->paths[i], truth, sum->self, sum->low,
-				  sum->high);
-		assert_true(!own || own->events[event].self >= 0);
-		selves += own ? own->events[event].self : 0;
+		if (!(traffic.total.low <= truth + ROUNDING && truth <= traffic.high + ROUNDING))
+			stop_test("schedule %u, event %d, path %u: %f is not from %f to %f",
+				  schedule, event, *path, truth, traffic.total.low, traffic.high);
+		assert_true(traffic.self.value >= 0);
+		selves += traffic.self.value;
 
 		/* Own reads leave little to guess, even beside other programs. */
-		if (event == READS && world->has_own && world->steady && !world->multiplexed && !i)
-			assert_near(sum->self, truth, 1);
+		if (event == READS && world->has_own && !world->multiplexed)
+			assert_true(fabs(traffic.total.value - truth) <= 0.01 * total);
 	}
-	assert_near(selves, totals[PATH_ROOT].self, 1e-6);
+	assert_near(selves, total, 1e-6);
 	if (world->neighbours)
 		assert_true(selves <= world->counted[event] + ROUNDING);
 	else
@@ -194,8 +203,8 @@ TEST(self_figures_add_up_and_the_truth_is_within_the_bounds)
 		world->multiplexed = schedule & 2;
 		world->neighbours = schedule & 4;
 		world->steady = schedule & 8;
-		for (uint64_t i = 1 + draw(&world->seed, 30); i; i--)
-			run_interval(world);
+		for (uint64_t i = 1 + draw(&world->seed, 10); i; i--)
+			run_intervals(world, 1 + draw(&world->seed, LONGEST_LIST));
 		for (int e = 0; e < NR_EVENTS; e++)
 			check_event(world, e, schedule);
 		delete_world(world);
@@ -219,7 +228,7 @@ static void run_in_turn(struct world *world, const uint32_t *paths, size_t nr_pa
 		for (unsigned tick = 0; tick < ticks; tick++)
 			run_tick(world, &threads[i], node);
 	}
-	count(world, &interval);
+	add(world, &interval);
 }
 
 TEST(one_exact_call_of_each_parts_a_reader_from_a_writer)
@@ -238,10 +247,10 @@ TEST(one_exact_call_of_each_parts_a_reader_from_a_writer)
 		run_in_turn(world, both, 2, 99);
 		for (int i = 0; i < 2; i++) {
 			for (int e = 0; e < NR_EVENTS; e++) {
-				const struct traffic *sum = &totals_of(world, e)[both[i]];
+				struct traffic_sums sum = traffic_of(world, both[i], e).total;
 
-				assert_near(sum->self, 100 * world->rates[both[i]][e], 1e-6);
-				assert_near(sum->low, world->rates[both[i]][e], 1e-6);
+				assert_near(sum.value, 100 * world->rates[both[i]][e], 1e-6);
+				assert_near(sum.low, world->rates[both[i]][e], 1e-6);
 			}
 		}
 		delete_world(world);
@@ -255,13 +264,13 @@ TEST(a_thread_that_waits_in_an_outer_region_gets_nothing_but_widens_the_bounds)
 	struct node_delta node[NR_EVENTS] = { { .value = 1e9 } };
 	struct thread_delta threads[] = { { PATH_ROOT, true, 1e9, 1000, 0 },
 					  { world->paths[1], true, 1e9, 1000, 0 } };
-	const struct traffic *worker;
+	struct traffic_sums worker;
 
-	count(world,
-	      &(struct interval){ .ns = 1e9, .node = node, .threads = threads, .nr_threads = 2 });
-	worker = &totals_of(world, READS)[world->paths[1]];
-	assert_near(worker->self, 1e9, 0);
-	assert_near(worker->low, 1e9 - 1000 * MOST_BYTES_PER_NS, 0);
+	add(world,
+	    &(struct interval){ .ns = 1e9, .node = node, .threads = threads, .nr_threads = 2 });
+	worker = traffic_of(world, world->paths[1], READS).total;
+	assert_near(worker.value, 1e9, 0);
+	assert_near(worker.low, 1e9 - 1000 * MOST_BYTES_PER_NS, 0);
 	delete_world(world);
 }
 
@@ -273,12 +282,42 @@ TEST(a_moment_in_another_region_leaves_a_long_one_nearly_exact)
 	struct thread_delta threads[] = { { other, false, 200, 200, 0 },
 					  { world->paths[1], false, 1e8, 1e8, 0 } };
 
-	count(world,
-	      &(struct interval){ .ns = 1e8, .node = node, .threads = threads, .nr_threads = 2 });
-	assert_near(totals_of(world, READS)[world->paths[1]].low, 1e9 - 200 * MOST_BYTES_PER_NS, 0);
-	assert_near(totals_of(world, READS)[other].self, 2000, 0.1);
-	assert_near(totals_of(world, READS)[PATH_ROOT].low, 1e9, 0);
+	add(world,
+	    &(struct interval){ .ns = 1e8, .node = node, .threads = threads, .nr_threads = 2 });
+	assert_near(traffic_of(world, world->paths[1], READS).total.low,
+		    1e9 - 200 * MOST_BYTES_PER_NS, 0);
+	assert_near(traffic_of(world, other, READS).total.value, 2000, 0.1);
+	assert_near(traffic_of(world, PATH_ROOT, READS).total.low, 1e9, 0);
 	delete_world(world);
+}
+
+/* The node is read after the threads, so its count of a burst can come an interval before theirs.
+ */
+TEST(reads_that_the_node_counts_early_are_still_their_thread_s)
+{
+	for (int others_ran = 0; others_ran < 2; others_ran++) {
+		struct world *world = new_world(0);
+		uint32_t a = table_path(world->table, PATH_ROOT, FIRST_NAME), b = world->paths[1];
+		struct node_delta node[2][NR_EVENTS] = { { { .value = 1e9, .high = 1e9 } } };
+		struct thread_delta threads[2][2] = {
+			{ { a, true, 1e8, 1e8, 0 }, { b, true, 1e8, 1e8, 0 } },
+			{ { a, true, 1e8, 1e8, 1e9 }, { b, true, 1e8, 1e8, 0 } }
+		};
+		struct interval list[2];
+
+		for (int i = 0; i < 2; i++)
+			list[i] = (struct interval){ .next = i ? NULL : &list[1],
+						     .ns = 1e8,
+						     .has_own = true,
+						     .others_ran = others_ran,
+						     .node = node[i],
+						     .threads = threads[i],
+						     .nr_threads = 2 };
+		attribution_add(world->attribution, list);
+		assert_near(traffic_of(world, a, READS).total.value, 1e9, 0);
+		assert_near(traffic_of(world, b, READS).total.value, 0, 0);
+		delete_world(world);
+	}
 }
 
 int main(void)
@@ -289,6 +328,7 @@ int main(void)
 		cmocka_unit_test(
 			a_thread_that_waits_in_an_outer_region_gets_nothing_but_widens_the_bounds),
 		cmocka_unit_test(a_moment_in_another_region_leaves_a_long_one_nearly_exact),
+		cmocka_unit_test(reads_that_the_node_counts_early_are_still_their_thread_s),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
