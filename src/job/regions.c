@@ -24,7 +24,6 @@
 /* The times between writes of the file double from the first to the last. */
 #define FIRST_WRITE_NS NS_PER_S
 #define LAST_WRITE_NS (8 * NS_PER_S)
-#define STALE_NS (2 * NS_PER_S) /* a write makes a read of its own if the last is older */
 
 #define MOST_PENDING_DELTAS (1 << 18)
 
@@ -257,8 +256,7 @@ static void *keep_file(void *arg)
 			pthread_mutex_unlock(&regions->lock);
 			continue;
 		}
-		if (table_now() - regions->read_at > STALE_NS)
-			end_interval(regions, false);
+		end_interval(regions, false);
 		wait = has_regions(regions->table) ? MIN(2 * wait, LAST_WRITE_NS) : LAST_WRITE_NS;
 		due = table_now() + wait;
 		write_file(regions);
