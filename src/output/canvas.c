@@ -87,8 +87,8 @@ static const char *past_scope(const char *name)
 }
 
 /*
- * Namespaces go first, and then the middle, since names differ at their start (hosts) or at their
- * end (levels, steps).
+ * Namespaces go first, though not the class of a short method. Then the middle goes, since names
+ * differ at their start (hosts) or at their end (levels, steps).
  */
 static const char *fit(struct canvas *canvas, const char *name, double width)
 {
@@ -97,7 +97,8 @@ static const char *fit(struct canvas *canvas, const char *name, double width)
 
 	if (canvas_width_of(name) <= width)
 		return name;
-	for (head = name; (head = past_scope(head));)
+	for (; (head = past_scope(name)) && (past_scope(head) || 2 * canvas_width_of(head) > room);
+	     name = head)
 		if (canvas_width_of(head) <= room)
 			return canvas_text(canvas, CUT "%s", head);
 	head = name;
@@ -136,11 +137,11 @@ const char *canvas_marked(struct canvas *canvas, const char *name, unsigned mark
 const char *canvas_label(struct canvas *canvas, const struct row *const *rows, size_t count,
 			 size_t i, unsigned more)
 {
-	const char *name = view_name(canvas->profile, rows[i]);
+	const char *own = view_name(&canvas->arena, canvas->profile, rows[i]), *name = own;
 
 	for (size_t other = 0; other < count && rows[i]->parent; other++)
 		if (other != i && strcmp(rows[other]->name, rows[i]->name) == 0)
-			name = canvas_text(canvas, "%s/%s", rows[i]->parent->name, rows[i]->name);
+			name = canvas_text(canvas, "%s/%s", rows[i]->parent->name, own);
 	return canvas_marked(canvas, name, more | canvas_marks(canvas->profile, rows[i]),
 			     CANVAS_NAME_WIDTH);
 }

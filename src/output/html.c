@@ -35,7 +35,8 @@ static const char head[] =
 	"label { cursor: pointer }\n"
 	"th label::before { content: '\\25be'; float: left; margin-left: -1em; color: #767676 }\n"
 	".fold { position: fixed; top: 0; opacity: 0 }\n"
-	"#minor:not(:checked) ~ table .minor { display: none }\n"
+	"#minor:not(:checked) ~ table .minor, #minor:not(:checked) ~ table .leaf::before {\n"
+	"  display: none }\n"
 	".minor { color: #6b6b6b }\n"
 	"dl { display: grid; grid-template-columns: 2em minmax(0, 1fr); row-gap: 0.25em }\n"
 	"dd { margin: 0 }\n.whole { grid-column: 1 / 3 }\n"
@@ -66,6 +67,16 @@ static void put(FILE *stream, const char *before, const char *text, const char *
 static bool has_children(const struct table *table, size_t i)
 {
 	return i + 1 < table->nr_lines && table->lines[i + 1].depth > table->lines[i].depth;
+}
+
+/* Whether all that is inside line @i is minor. */
+static bool is_leaf(const struct table *table, size_t i)
+{
+	for (size_t j = i + 1; j < table->nr_lines && table->lines[j].depth > table->lines[i].depth;
+	     j++)
+		if (!table->lines[j].minor)
+			return false;
+	return true;
 }
 
 /* A line's label checks a box ahead of the table, and that hides each line with the box's class. */
@@ -124,7 +135,8 @@ static void put_name(FILE *stream, const struct table *table, size_t i, size_t *
 	fprintf(stream, "\"><th scope=\"row\" style=\"padding-left: %.1fem\">",
 		1.2 + 0.8 * MIN(line->depth, TABLE_DEEPEST));
 	if (has_children(table, i))
-		fprintf(stream, "<label for=\"f%zu\">", i);
+		fprintf(stream, "<label for=\"f%zu\"%s>", i,
+			is_leaf(table, i) ? " class=\"leaf\"" : "");
 	if (line->depth > TABLE_DEEPEST)
 		fprintf(stream, "%u ", line->depth);
 	put(stream, "", line->name, has_children(table, i) ? "</label></th>" : "</th>");

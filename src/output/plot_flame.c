@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* A flame graph: a box for each region, as wide as its DRAM bytes, on top of its parent's. */
-#include <string.h>
 #include <sys/param.h>
 
-#include "base/text.h"
 #include "output/canvas.h"
 #include "output/view.h"
 
@@ -16,7 +14,7 @@
 struct flame {
 	struct canvas *canvas;
 	double gb_per_inch;
-	unsigned levels;
+	unsigned levels, nr_boxes;
 };
 
 static double gb_of(const struct row *row)
@@ -35,20 +33,18 @@ static double gb_of_children(const struct row *row)
 	return gb;
 }
 
-/* A name has the same colour wherever it is. */
 static void write_box(struct flame *flame, const struct row *row, double left, double width,
 		      unsigned level)
 {
 	struct canvas *canvas = flame->canvas;
-	uint64_t hash = zen_hash(ZEN_HASH_START, row->name, strlen(row->name));
-	const char *label = canvas_marked(canvas, view_name(canvas->profile, row),
+	unsigned tint = level ? flame->nr_boxes++ % (CANVAS_TINTS - 1) : CANVAS_TINTS - 1;
+	const char *label = canvas_marked(canvas, view_name(&canvas->arena, canvas->profile, row),
 					  canvas_marks(canvas->profile, row),
 					  width / flame->gb_per_inch - 2 * PADDING);
 
 	fprintf(canvas->stream,
 		"set object rect from %g, %u to %g, %u fc '#%06x' fs solid border lc 'white' lw 0.7\n",
-		left, level, left + width, level + 1,
-		canvas_tints[level ? hash % (CANVAS_TINTS - 1) : CANVAS_TINTS - 1]);
+		left, level, left + width, level + 1, canvas_tints[tint]);
 	if (*label) {
 		fputs("set label ", canvas->stream);
 		gnuplot_string(canvas->stream, label);
@@ -84,7 +80,7 @@ static void write_tree(struct flame *flame, const struct row *row, double left, 
 void draw_flame(struct canvas *canvas)
 {
 	const struct row *total = canvas->profile->total;
-	struct flame flame = { canvas, gb_of(total) / (CANVAS_WIDTH - 2 * MARGIN), 0 };
+	struct flame flame = { canvas, gb_of(total) / (CANVAS_WIDTH - 2 * MARGIN), 0, 0 };
 
 	if (gb_of(total) == 0 || gb_of_children(total) == 0) {
 		canvas->lacks = "it needs the DRAM bytes of the regions and of their total";

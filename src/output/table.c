@@ -53,6 +53,7 @@ struct column *table_add_column(struct table *table, const char *title, const ch
 	*end = arena_array(&table->arena, 1, sizeof(**end) + table->nr_lines * sizeof(struct cell));
 	(*end)->title = title;
 	(*end)->unit = unit;
+	table->nr_columns++;
 	return *end;
 }
 
@@ -117,7 +118,7 @@ long double table_format(struct table *table, struct column *column, int decimal
 	long double largest = 0;
 
 	for_each_line(i, table)
-		largest = fmaxl(largest, cells[i].value);
+		largest = table->lines[i].minor ? largest : fmaxl(largest, cells[i].value);
 	for_each_line(i, table)
 		if (!cells[i].text)
 			cells[i].text =

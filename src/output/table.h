@@ -58,8 +58,8 @@ struct table {
 	struct paragraph *heading, *footnotes;
 	const char *names_title;
 	struct line *lines;
-	size_t nr_lines;
 	struct column *columns;
+	size_t nr_lines, nr_columns;
 };
 
 #define for_each_line(i, table) for (size_t i = 0; (i) < (table)->nr_lines; (i)++)

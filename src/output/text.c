@@ -101,17 +101,15 @@ static void write_line(struct panel *p, const struct line *line, size_t i)
 static void write_panels(const struct terminal *out, const struct table *table, bool titles)
 {
 	int room = (out->columns ? out->columns : WIDTH) - names_width(table, SHORT_NAME);
+	struct panel p = { .out = out, .widths = or_die(calloc(table->nr_columns, sizeof(int))) };
 
-	for (struct panel p = { .out = out, .first = table->columns }; p.first; p.first = p.end) {
-		int spare = out->columns;
-		size_t count = 0;
+	for (p.first = table->columns; p.first; p.first = p.end) {
+		int spare = out->columns, *width = p.widths;
 
 		p.end = table_panel_end(table, p.first, room);
-		p.widths = NULL;
 		for (const struct column *c = p.first; c != p.end; c = c->next) {
-			p.widths = or_die(reallocarray(p.widths, count + 1, sizeof(int)));
-			p.widths[count] = table_column_width(table, c);
-			spare -= TABLE_GAP + p.widths[count++];
+			*width = table_column_width(table, c);
+			spare -= TABLE_GAP + *width++;
 		}
 		p.names = names_width(table, out->columns ? MAX(spare, SHORT_NAME) : WIDEST_NAME);
 		if (titles) {
@@ -122,8 +120,8 @@ static void write_panels(const struct terminal *out, const struct table *table, 
 			write_line(&p, &table->lines[i], i);
 		if (p.end)
 			end_line(&p);
-		free(p.widths);
 	}
+	free(p.widths);
 }
 
 static enum colour colour_of(const char *mark)

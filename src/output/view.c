@@ -7,7 +7,8 @@
 
 #define MINOR_SHARE 0.01
 #define FEW_REGIONS 50 /* up to this many, all that the user marked or named are shown */
-#define MOST_ALIKE 10  /* notes on the job with one flag, such as a file each */
+#define LONG_NAME 48
+#define MOST_ALIKE 10 /* notes on the job with one flag, such as a file each */
 
 bool view_is_minor(const struct profile *profile, const struct row *row)
 {
@@ -19,10 +20,26 @@ bool view_is_minor(const struct profile *profile, const struct row *row)
 	       !(bytes > 0 && bytes >= MINOR_SHARE * row_count(profile->total, EVENT_DRAM)->value);
 }
 
-const char *view_name(const struct profile *profile, const struct row *row)
+/* Each outermost <...> becomes <>. If they do not pair up, as in operator<, the name stays. */
+static const char *without_arguments(struct arena *arena, const char *name)
+{
+	char *brief = arena_array(arena, strlen(name) + 1, 1), *end = brief;
+	int depth = 0;
+
+	for (const char *c = name; *c && depth >= 0; c++) {
+		depth -= *c == '>';
+		if (!depth)
+			*end++ = *c;
+		depth += *c == '<';
+	}
+	return depth ? name : brief;
+}
+
+const char *view_name(struct arena *arena, const struct profile *profile, const struct row *row)
 {
 	if ((row->kind == ROW_RANK ? row->parent : row)->kind != ROW_JOB)
-		return row->name;
+		return strlen(row->name) > LONG_NAME ? without_arguments(arena, row->name)
+						     : row->name;
 	if (!profile->whole_run)
 		return "all regions";
 	return profile->job_nodes ? "recorded part" : "whole run";

@@ -20,8 +20,8 @@ struct table view_of_run(const struct profile *profile, bool all);
 /* Whether @row is a region of under 1% of the time and the bytes, which no table needs to have. */
 bool view_is_minor(const struct profile *profile, const struct row *row);
 
-/* What to call @row. It may be the user's text. */
-const char *view_name(const struct profile *profile, const struct row *row);
+/* What to call @row. It may be the user's text; a long name loses its template arguments. */
+const char *view_name(struct arena *arena, const struct profile *profile, const struct row *row);
 
 /* Such as "4 ranks of 8 threads on 2 nodes". */
 const char *view_size(struct table *table, const struct profile *profile);

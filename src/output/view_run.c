@@ -47,7 +47,7 @@ static void add_line(struct table *t, const struct profile *profile, const struc
 	bool below_region = t->nr_lines && row_at(t, t->nr_lines - 1)->kind == ROW_REGION;
 
 	table_add_line(
-		t, (struct line){ view_name(profile, row), row, depth,
+		t, (struct line){ view_name(&t->arena, profile, row), row, depth,
 				  row->kind == ROW_JOB || (below_region && row->kind != ROW_REGION),
 				  view_is_minor(profile, row) });
 }
@@ -147,10 +147,13 @@ static bool has_meaning(const struct row *row, enum field field, long double val
 static uint64_t add_field(struct table *t, const struct profile *profile, enum field field)
 {
 	const struct field_info *info = &fields[field];
-	struct column *column = add_column(t, profile, info->title, info->unit, info->events);
+	struct column *column = NULL;
 
+	if (field_is_counted(profile, field))
+		column = add_column(t, profile, info->title, info->unit, info->events);
 	if (!column)
 		return 0;
+	column->may_break = field == FIELD_DRAM_LOCAL_BYTES;
 	for_each_line(i, t) {
 		const struct row *row = row_at(t, i);
 		long double value = field_value(profile, row, field);
@@ -188,9 +191,6 @@ static uint64_t add_fields(struct table *t, const struct profile *p)
 		{ FIELD_DRAM_WRITE_GB_PER_S, !writes || !sum },
 		{ FIELD_DRAM_GB_PER_S, true },
 		{ FIELD_PERCENT_OF_PEAK, is_known(t, p, FIELD_PERCENT_OF_PEAK) },
-		{ FIELD_DRAM_LOCAL_BYTES, true },
-		{ FIELD_DRAM_REMOTE_BYTES, true },
-		{ FIELD_DRAM_REMOTE_RATIO, true },
 		{ FIELD_L3_ACCESSES, !ratio },
 		{ FIELD_L3_MISSES, !ratio },
 		{ FIELD_L3_MISS_RATIO, ratio },
@@ -204,7 +204,7 @@ static uint64_t add_fields(struct table *t, const struct profile *p)
 	uint64_t shown = 0;
 
 	for (size_t i = 0; i < ZEN_COUNT(columns); i++)
-		if (columns[i].wanted && field_is_counted(p, columns[i].field))
+		if (columns[i].wanted)
 			shown |= add_field(t, p, columns[i].field);
 	return shown;
 }
@@ -229,33 +229,6 @@ static uint64_t add_event(struct table *t, const struct profile *profile, int in
 	table_format(t, column, rate ? 2 : 0);
 	column->may_break = true;
 	return BIT(index);
-}
-
-/* Returns the events that they show. */
-static uint64_t add_columns(struct table *t, const struct profile *profile)
-{
-	bool by_time = profile->view == VIEW_TIME;
-	struct column *column;
-	uint64_t shown;
-
-	if (by_time || profile->view == VIEW_RANK) {
-		column = table_add_column(t, by_time ? "start" : "", by_time ? "s" : "rank");
-		for_each_line(i, t)
-			column->cells[i].text =
-				by_time ? table_text(t, "%.3f", row_at(t, i)->start_ns / 1e9)
-					: table_text(t, "%u", row_at(t, i)->number);
-	}
-	shown = add_fields(t, profile);
-	for (int event = NR_QUANTITIES; event < profile->nr_events; event++)
-		shown |= add_event(t, profile, event);
-	if (by_time && profile->regions.count) {
-		column = table_add_column(t, "leading", "region");
-		column->left = true;
-		for_each_line(i, t)
-			column->cells[i].text =
-				row_at(t, i)->leader ? row_at(t, i)->leader->name : NULL;
-	}
-	return shown;
 }
 
 /* Adds @line's footnotes, and returns their numbers. */
@@ -285,8 +258,7 @@ static const char *note_line(struct table *t, const struct line *line)
 	return numbers;
 }
 
-static void add_footnotes(struct table *t, const struct profile *profile, uint64_t shown,
-			  size_t nr_minor)
+static void add_marks(struct table *t)
 {
 	struct column *marks = table_add_column(t, "", "");
 
@@ -294,6 +266,42 @@ static void add_footnotes(struct table *t, const struct profile *profile, uint64
 	for_each_line(i, t)
 		marks->cells[i] = (struct cell){ note_line(t, &t->lines[i]), YELLOW, 0 };
 	marks->unit = t->footnotes ? "note" : "";
+}
+
+/* What -e asked for comes last, and may go further down. Returns the events that are shown. */
+static uint64_t add_columns(struct table *t, const struct profile *profile)
+{
+	bool by_time = profile->view == VIEW_TIME;
+	struct column *column;
+	uint64_t shown;
+
+	if (by_time || profile->view == VIEW_RANK) {
+		column = table_add_column(t, by_time ? "start" : "", by_time ? "s" : "rank");
+		for_each_line(i, t)
+			column->cells[i].text =
+				by_time ? table_text(t, "%.3f", row_at(t, i)->start_ns / 1e9)
+					: table_text(t, "%u", row_at(t, i)->number);
+	}
+	shown = add_fields(t, profile);
+	if (by_time && profile->regions.count) {
+		column = table_add_column(t, "leading", "region");
+		column->left = true;
+		for_each_line(i, t)
+			if (row_at(t, i)->leader)
+				column->cells[i].text =
+					view_name(&t->arena, profile, row_at(t, i)->leader);
+	}
+	add_marks(t);
+	for (enum field field = FIELD_DRAM_LOCAL_BYTES; field <= FIELD_DRAM_REMOTE_RATIO; field++)
+		shown |= add_field(t, profile, field);
+	for (int event = NR_QUANTITIES; event < profile->nr_events; event++)
+		shown |= add_event(t, profile, event);
+	return shown;
+}
+
+static void add_footnotes(struct table *t, const struct profile *profile, uint64_t shown,
+			  size_t nr_minor)
+{
 	for (int event = 0; shown >> event; event++)
 		if (shown & BIT(event))
 			view_note_event(t, &profile->events[event]);

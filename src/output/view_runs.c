@@ -29,7 +29,7 @@ static void add_lines(struct table *t, const struct comparison *c)
 
 		for (size_t run = 0; run < c->nr_runs; run++)
 			minor &= !line->rows[run] || view_is_minor(c->runs[run], line->rows[run]);
-		table_add_line(t, (struct line){ view_name(c->runs[0], line->row), line,
+		table_add_line(t, (struct line){ view_name(&t->arena, c->runs[0], line->row), line,
 						 line->row->depth, line->row->kind == ROW_JOB,
 						 minor });
 	}

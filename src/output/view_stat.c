@@ -234,6 +234,7 @@ void stat_print_interval(struct stat_view *view, const struct profile *interval)
 {
 	struct terminal out = terminal_behind(view->stream, view->fd);
 	struct column *times, *sockets, *column;
+	double seconds = seconds_of(interval);
 	struct quality *qualities;
 	struct table t = { 0 };
 
@@ -245,7 +246,7 @@ void stat_print_interval(struct stat_view *view, const struct profile *interval)
 	times->least_width = NUMBER_WIDTH;
 	sockets = table_add_column(&t, "socket", "");
 	for_each_line(i, &t) {
-		times->cells[i].text = table_text(&t, "%.3f", seconds_of(interval));
+		times->cells[i].text = table_text(&t, "%.3f", seconds);
 		sockets->cells[i].text = i + 1 < t.nr_lines ? table_text(&t, "%zu", i) : "all";
 	}
 	for (const struct metric *m = metrics_of(&t, interval, view->usual, false); m->label; m++) {
