@@ -204,6 +204,8 @@ const char *plan_add_body(struct planner *p, uint32_t index)
 		roles |= SITE_JUMPS_OUT;
 	if (strcmp(symbol->raw, "main") == 0)
 		roles |= SITE_MAIN;
+	else if (flow.jumps_out) /* the trap where it returns to sees every end */
+		flow.nr_returns = 0;
 	if (flow.nr_returns && flow.returns[0] == symbol->offset) {
 		roles |= SITE_RETURN;
 		flow.nr_returns = 0;

@@ -123,8 +123,8 @@ static void read_object(struct server *s, struct object *object, int fd, bool ow
 	}
 	plan_make(&object->planner, s->selection, s->matched, &s->warnings);
 	if (s->selection->all && file->kind == ELF_UNSAFE && !file->runtime)
-		warnings_add(&s->warnings, WARN_REPORT, "%s %s, so its functions are not counted",
-			     file->name, file->why);
+		warnings_add(&s->warnings, WARN_NOW | WARN_REPORT,
+			     "%s %s, so its functions are not counted", file->name, file->why);
 	for (size_t i = 0; i < s->selection->nr_patterns; i++) {
 		if (s->told_unmatched[i] && s->matched[i])
 			pr_err("-f %.200s does match in %s", s->selection->patterns[i], file->name);
