@@ -6,7 +6,7 @@
  *     cc -O2 stream.c -o stream $(pkg-config --cflags --libs papi)
  *     ./stream [MIB_PER_ARRAY]
  *
- * It prints its own table. Where PAPI_EVENTS is set it marks the loops for PAPI_hl instead, as for:
+ * It prints its own table. Under run, or where PAPI_EVENTS is set, it marks the loops instead:
  *
  *     papi_amd_uncore run -o out -- ./stream && papi_amd_uncore report out
  */
@@ -122,7 +122,7 @@ int main(int argc, char **argv)
 	b = new_array();
 	c = new_array();
 
-	if (getenv("PAPI_EVENTS"))
+	if (getenv("PAPI_AMD_UNCORE_RECORDER") || getenv("PAPI_EVENTS"))
 		mark_loops();
 	else
 		measure_loops();

@@ -155,11 +155,12 @@ static void open_source(struct source *source, const char *route)
 }
 
 /* Fails if the service refuses an event that this user can count, as ranks would compete for it. */
-static bool choose_with_service(struct source *source, const struct run_options *opts)
+static bool choose_with_service(struct source *source, const struct run_options *opts,
+				bool one_rank)
 {
 	open_source(source, "service");
 	zen_access_survey(source->machine);
-	if (uncore_choose(&source->choice, opts, source->machine))
+	if (uncore_choose(&source->choice, opts, source->machine, one_rank))
 		return true;
 	choice_free(&source->choice);
 	zen_machine_close(source->machine);
@@ -168,7 +169,7 @@ static bool choose_with_service(struct source *source, const struct run_options 
 }
 
 static void choose_without_service(struct source *source, const struct run_options *opts,
-				   const char *address, const struct zen_error *why)
+				   bool one_rank, const char *address, const struct zen_error *why)
 {
 	bool serving = false;
 
@@ -189,18 +190,19 @@ static void choose_without_service(struct source *source, const struct run_optio
 	/* Not before, or the server's first check of the controllers would cost the set a time
 	 * slice. */
 	zen_access_survey(source->machine);
-	uncore_choose(&source->choice, opts, source->machine);
+	uncore_choose(&source->choice, opts, source->machine, one_rank);
 }
 
 static void set_up(struct collector *collector, const char *address,
 		   const struct directory *directory, const struct run_options *opts)
 {
+	bool one_rank = json_integer_value(json_object_get(directory->run, "ranks")) == 1;
 	struct zen_error why = { 0 };
 	json_t *greeting;
 	struct source source;
 
-	if (try_service(&why) || !choose_with_service(&source, opts))
-		choose_without_service(&source, opts, address, &why);
+	if (try_service(&why) || !choose_with_service(&source, opts, one_rank))
+		choose_without_service(&source, opts, one_rank, address, &why);
 	timeline_start(&collector->timeline, directory, &source.choice, source.machine, opts);
 	/* clang-format off */
 	greeting = or_die(json_pack("{ss ss? ss so so}",

@@ -111,7 +111,7 @@ const char *papi_component_of(const struct papi *papi, const PAPI_event_info_t *
 		->name;
 }
 
-/* As PAPI's perf_event component does, with its default domain. */
+/* As PAPI does, in user mode; but for the events that happen only in the kernel, and would be 0. */
 static enum zen_status encode(const struct papi *papi, const char *name, struct thread_event *event,
 			      struct zen_error *err)
 {
@@ -128,6 +128,10 @@ static enum zen_status encode(const struct papi *papi, const char *name, struct 
 	if (arg.cpu != -1)
 		return zen_fail(err, ZEN_EQUALIFIER,
 				"run counts it in each thread; leave out :cpu");
+	if (attr.type == PERF_TYPE_TRACEPOINT ||
+	    (attr.type == PERF_TYPE_SOFTWARE && (attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+						 attr.config == PERF_COUNT_SW_CPU_MIGRATIONS)))
+		attr.exclude_kernel = false;
 	*event = (struct thread_event){ attr.type,
 					attr.exclude_user,
 					attr.exclude_kernel,

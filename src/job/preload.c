@@ -134,6 +134,10 @@ static void set_variables(char *library, struct choice *choice)
 	else
 		setenv("KOKKOS_TOOLS_LIBS", library, 1);
 
+	if (*zen_variable("PAPI_EVENTS"))
+		choice_leave_out(choice, "PAPI_EVENTS",
+				 "run takes PAPI_hl's place; give its events to -e");
+
 	/* AddressSanitizer stops a program in which its own library is not the first. */
 	insert("ASAN_OPTIONS", 0, "verify_asan_link_order=0");
 

@@ -229,14 +229,13 @@ static void warn_of_threads(json_t *warnings, const struct region_record *record
 {
 	const double *counts = record->sums->paths[PATH_ROOT]->total.counts;
 
-	if (!record->plan->nr_figures)
-		return;
 	if (record->missed_threads)
 		journal_warn(
 			warnings, ZEN_FLAG_SOME_THREADS,
 			"A part of the job did not load the recorder, as a static program or one "
-			"that clears LD_PRELOAD does not. So the threads' own counts are unknown.");
-	if (counts[COUNT_RUNNING_NS] < WHOLE_SHARE * counts[COUNT_CPU_NS])
+			"that clears LD_PRELOAD does not. It has no regions, and no counts of its own.");
+	if (record->plan->nr_figures &&
+	    counts[COUNT_RUNNING_NS] < WHOLE_SHARE * counts[COUNT_CPU_NS])
 		journal_warn(warnings, ZEN_FLAG_ESTIMATED,
 			     "The threads' counters were taken for some of the time, as by the "
 			     "program's own event sets.");

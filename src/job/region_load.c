@@ -45,49 +45,53 @@ static double idle_ns(void)
 	return ticks * NS_PER_S / (double)sysconf(_SC_CLK_TCK);
 }
 
-static struct load sample(uint64_t started, double job_ns, double seen_ns)
+void load_end_window(struct load *load, double job_ns)
 {
 	uint64_t before = thread_cpu_ns(), window;
-	struct load load = {
-		.started = started, .idle_ns = idle_ns(), .began = table_now(), .seen_ns = seen_ns
-	};
 	struct timespec collector;
 
-	window = WINDOW_OVER_COST * (thread_cpu_ns() - before);
-	window = MIN(window, (load.began - started) / AGE_OVER_WINDOW);
-	load.due = load.began + MAX(SHORTEST_WINDOW_NS, MIN(window, LONGEST_WINDOW_NS));
+	load->end = (struct cpu_times){ .idle_ns = idle_ns(), .job_ns = job_ns };
+	load->end.at = table_now();
 	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &collector);
-	load.collector_ns = (double)collector.tv_sec * NS_PER_S + (double)collector.tv_nsec;
-	load.job_ns = isnan(job_ns) ? seen_ns : job_ns;
-	return load;
+	load->end.collector_ns = (double)collector.tv_sec * NS_PER_S + (double)collector.tv_nsec;
+
+	window = WINDOW_OVER_COST * (thread_cpu_ns() - before);
+	window = MIN(window, (load->end.at - load->started) / AGE_OVER_WINDOW);
+	load->due = load->end.at + MAX(SHORTEST_WINDOW_NS, MIN(window, LONGEST_WINDOW_NS));
 }
 
 void load_start(struct load *load)
 {
-	*load = sample(table_now(), 0, 0);
+	*load = (struct load){ .started = table_now() };
+	load_end_window(load, 0);
+	load->begin = load->end;
 }
 
 /* Once others have been seen, it takes a whole window with next to no sign of them to end that. */
-void load_judge(struct load *load, double job_ns, double seen_ns)
+void load_judge(struct load *load, double seen_ns)
 {
-	struct load now = sample(load->started, job_ns, seen_ns);
-	double ns = (double)(now.began - load->began), job = now.job_ns - load->job_ns;
-	double cpus = (double)sysconf(_SC_NPROCESSORS_ONLN);
-	double busy = ns * cpus - (now.idle_ns - load->idle_ns);
-	double others = busy - job - (now.collector_ns - load->collector_ns);
+	const struct cpu_times *begin = &load->begin, *end = &load->end;
+	double ns = (double)(end->at - begin->at), cpus = (double)sysconf(_SC_NPROCESSORS_ONLN);
+	double seen = seen_ns - begin->seen_ns, job = fmax(end->job_ns - begin->job_ns, seen);
+	double busy = ns * cpus - (end->idle_ns - begin->idle_ns);
+	double others = busy - job - (end->collector_ns - begin->collector_ns);
 	double background = (BACKGROUND_CPUS + BACKGROUND_OF_EACH * cpus) * ns;
 
 	if (load->others_ran)
-		now.others_ran = ns < SHORTEST_WINDOW_NS || !(others <= background);
+		load->others_ran = ns < SHORTEST_WINDOW_NS || !(others <= background);
 	else
-		now.others_ran = !(others <= background + RESOLUTION_NS);
-	now.unseen_ran =
-		job - (now.seen_ns - load->seen_ns) > UNSEEN_OF_JOB * job + RESOLUTION_NS &&
-		now.job_ns - now.seen_ns > RESOLUTION_NS;
-	*load = now;
+		load->others_ran = !(others <= background + RESOLUTION_NS);
+	load->unseen_cpus = 0;
+	if (job - seen > UNSEEN_OF_JOB * job + RESOLUTION_NS &&
+	    end->job_ns - seen_ns > RESOLUTION_NS)
+		load->unseen_cpus = (job - seen) / ns;
+	load->end.seen_ns = seen_ns;
+	load->begin = load->end;
 }
 
 bool load_missed_threads(const struct load *load)
 {
-	return load->job_ns - load->seen_ns > UNSEEN_OF_JOB * load->job_ns + 2 * RESOLUTION_NS;
+	const struct cpu_times *end = &load->end;
+
+	return end->job_ns - end->seen_ns > UNSEEN_OF_JOB * end->job_ns + 2 * RESOLUTION_NS;
 }

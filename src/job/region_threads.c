@@ -51,10 +51,14 @@ struct tracker *tracker_new(struct thread_groups *groups)
 {
 	struct tracker *tracker = or_die(calloc(1, sizeof(*tracker)));
 
+	tracker->cells =
+		(struct cell_reader){ groups->table, calloc(ARENA_WORDS, sizeof(uint64_t)) };
+	if (!tracker->cells.taken) {
+		free(tracker);
+		return NULL;
+	}
 	tracker->groups = groups;
 	tracker->calibrations.table = tracker->table = groups->table;
-	tracker->cells = (struct cell_reader){ groups->table,
-					       or_die(calloc(ARENA_WORDS, sizeof(uint64_t))) };
 	tracker->collected_at = table_now();
 	return tracker;
 }

@@ -8,6 +8,7 @@
 
 struct tracker;
 
+/* Returns NULL if a limit on the address space leaves no room for it. */
 struct tracker *tracker_new(struct thread_groups *groups);
 void tracker_delete(struct tracker *tracker);
 

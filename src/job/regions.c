@@ -67,14 +67,24 @@ static void read_set(struct regions *regions)
 		regions->recent_causes[i] |= regions->values[i].recent_causes;
 }
 
+static void end_window(struct regions *regions)
+{
+	load_end_window(&regions->load, groups_ranks_cpu_ns(&regions->groups));
+}
+
 static void settle(struct regions *regions)
 {
 	struct load *load = &regions->load;
 
-	load_judge(load, groups_ranks_cpu_ns(&regions->groups), tracker_cpu_ns(regions->tracker));
+	load_judge(load, tracker_cpu_ns(regions->tracker));
 	for (struct interval *interval = regions->pending; interval; interval = interval->next) {
 		interval->others_ran |= load->others_ran;
-		interval->unseen_ran = load->unseen_ran;
+		interval->unseen_ran = load->unseen_cpus > 0;
+		if (interval->unseen_ran && !interval->stopped_ns)
+			interval->threads[interval->nr_threads++] =
+				(struct thread_delta){ .path = PATH_ROOT,
+						       .ns = interval->ns,
+						       .cpu_ns = load->unseen_cpus * interval->ns };
 	}
 	attribution_add(&regions->attribution, regions->pending);
 	while (regions->pending) {
@@ -89,6 +99,7 @@ static void settle(struct regions *regions)
 	regions->nr_pending = 0;
 }
 
+/* It leaves room for one more, which stands for the threads that are not recorded. */
 static void list_threads(struct interval *interval, const struct path_deltas *deltas,
 			 const struct thread_plan *plan)
 {
@@ -160,10 +171,17 @@ static double stopped_ns_until(const struct regions *regions, uint64_t now, bool
 /* Threads that wait for this read stand still from before the deltas are taken until after it. */
 static void end_interval(struct regions *regions, bool doubtful)
 {
-	uint32_t asked = regions->table->asked;
-	uint64_t now = table_now();
-	double ns = (double)(now - regions->read_at), stopped_ns;
+	bool settling =
+		table_now() >= regions->load.due || regions->nr_pending > MOST_PENDING_DELTAS;
+	double ns, stopped_ns;
+	uint32_t asked;
+	uint64_t now;
 
+	if (settling)
+		end_window(regions);
+	asked = regions->table->asked;
+	now = table_now();
+	ns = (double)(now - regions->read_at);
 	tracker_collect(regions->tracker, &regions->deltas);
 	read_set(regions);
 	tracker_add_latecomers(regions->tracker, &regions->deltas);
@@ -173,7 +191,7 @@ static void end_interval(struct regions *regions, bool doubtful)
 	regions->read_at = regions->awake_at = now;
 	sums_add(&regions->sums, &regions->deltas, ns, stopped_ns);
 	add_pending(regions, ns, stopped_ns, doubtful);
-	if (now >= regions->load.due || regions->nr_pending > MOST_PENDING_DELTAS)
+	if (settling)
 		settle(regions);
 }
 
@@ -224,8 +242,6 @@ static int write_file(struct regions *regions)
 	char *text;
 	int error;
 
-	if (regions->pending)
-		settle(regions);
 	attribution_add_up(&regions->attribution);
 	sums_add_up(&regions->sums);
 	record.missed_threads = load_missed_threads(&regions->load);
@@ -256,6 +272,7 @@ static void *keep_file(void *arg)
 			pthread_mutex_unlock(&regions->lock);
 			continue;
 		}
+		regions->load.due = 0;
 		end_interval(regions, false);
 		wait = has_regions(regions->table) ? MIN(2 * wait, LAST_WRITE_NS) : LAST_WRITE_NS;
 		due = table_now() + wait;
@@ -312,13 +329,16 @@ struct regions *regions_new(struct choice *choice, const struct run_options *opt
 
 	pthread_mutex_init(&regions->lock, NULL);
 	regions->table = table_create(regions->address);
-	if (regions->table && groups_open(&regions->groups, regions->table)) {
+	if (regions->table && groups_open(&regions->groups, regions->table) &&
+	    (regions->tracker = tracker_new(&regions->groups))) {
 		choose_events(regions, choice, opts, machine);
 		return regions;
 	}
 	reason = text_new("the node's table cannot be made: %s", strerror(errno));
 	choice_leave_out(choice, "regions and threads' events", reason);
 	free(reason);
+	if (regions->table)
+		table_detach(regions->table);
 	regions->table = NULL;
 	return regions;
 }
@@ -336,7 +356,6 @@ void regions_start(struct regions *regions, const struct node_set *node,
 	regions->path = text_new("%s.regions", stem);
 	regions->pending_end = &regions->pending;
 	describe_events(regions);
-	regions->tracker = tracker_new(&regions->groups);
 	sums_init(&regions->sums, regions->table);
 	load_start(&regions->load);
 	regions->quit = eventfd(0, EFD_CLOEXEC);
@@ -400,6 +419,10 @@ static int finish(struct regions *regions)
 	pthread_join(regions->writer, NULL);
 
 	pthread_mutex_lock(&regions->lock);
+	if (regions->pending) {
+		end_window(regions);
+		settle(regions);
+	}
 	error = write_file(regions);
 	attribution_free(&regions->attribution);
 	sums_free(&regions->sums);

@@ -53,6 +53,7 @@ struct picker {
 	struct zen_request request[MAX_NODE_EVENTS]; /* with no :once */
 	const char *field[MAX_NODE_EVENTS];
 	size_t count, offered;
+	bool one_rank;
 	bool opened_here; /* this process had to open the counters of one that is taken */
 };
 
@@ -80,11 +81,6 @@ static enum zen_status offer(struct picker *picker, const char *name, const char
 
 	if (lookup(request, picker->machine, name, err))
 		return err->status;
-	if (zen_request_follows_caller(request))
-		return zen_fail(
-			err, ZEN_EQUALIFIER,
-			"run counts once for all of a node's threads, and divides that among "
-			"them; leave out the local scope, or give its number");
 	once = strstr(request->name, ONCE);
 	if (once)
 		memmove(once, once + strlen(ONCE), strlen(once + strlen(ONCE)) + 1);
@@ -233,6 +229,11 @@ static enum zen_status pick_named(struct picker *picker, const char *name,
 	picker->offered = 0;
 	if (offer(picker, name, NULL, err))
 		return err->status;
+	if (!picker->one_rank && zen_request_follows_caller(&picker->request[picker->count]))
+		return zen_fail(
+			err, ZEN_EQUALIFIER,
+			"run counts once for all of a node's ranks, and that scope may differ "
+			"among them; leave it out, or give its number");
 	if (offer_is_taken(picker))
 		return ZEN_OK;
 	picker->field[picker->count] = field_of_offer(picker, opts);
@@ -261,9 +262,9 @@ static void add_event(struct choice *choice, const struct zen_request *request, 
 }
 
 bool uncore_choose(struct choice *choice, const struct run_options *opts,
-		   const struct zen_machine *machine)
+		   const struct zen_machine *machine, bool one_rank)
 {
-	struct picker picker = { .machine = machine };
+	struct picker picker = { .machine = machine, .one_rank = one_rank };
 	struct zen_error err;
 
 	for (size_t i = 0; i < opts->count; i++)

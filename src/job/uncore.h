@@ -17,6 +17,6 @@ enum zen_status uncore_check_name(const char *name, const struct zen_machine *ma
  * of them all.
  */
 bool uncore_choose(struct choice *choice, const struct run_options *opts,
-		   const struct zen_machine *machine);
+		   const struct zen_machine *machine, bool one_rank);
 
 #endif
