@@ -198,7 +198,7 @@ bool zen_estimator_is_same(const struct zen_estimator *a, const struct zen_estim
 	       memcmp(a->slots, b->slots, a->nr_slots * sizeof(*a->slots)) == 0;
 }
 
-bool zen_estimator_has_news(const struct zen_estimator *estimator)
+bool zen_estimator_idle_changed(const struct zen_estimator *estimator)
 {
 	for_each_channel_set(set, estimator)
 		if (set->weights && zen_weights_idle(set->weights) != set->weights->idle)

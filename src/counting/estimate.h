@@ -58,7 +58,7 @@ static inline uint64_t zen_estimator_count(const struct zen_estimator *estimator
 bool zen_estimator_is_same(const struct zen_estimator *a, const struct zen_estimator *b);
 
 /* Whether its idle channels are no longer those that it was made for, or last marked. */
-bool zen_estimator_has_news(const struct zen_estimator *estimator);
+bool zen_estimator_idle_changed(const struct zen_estimator *estimator);
 
 /* Sets @idle for each of its counters. */
 void zen_estimator_mark_idle(struct zen_estimator *estimator, bool *idle);

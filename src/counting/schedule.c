@@ -5,16 +5,16 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* A counter, while it is being dealt. */
-struct card {
+/* A counter, while it is being assigned to a group. */
+struct entry {
 	const struct zen_counter *counter;
 	const struct zen_config *sum; /* the first of its channel set; NULL if it is alone */
 	bool idle;
 };
 
-/* One instance's cards, sum after sum. */
-struct deck {
-	const struct card *cards, *end;
+/* One instance's entries, sum after sum. */
+struct range {
+	const struct entry *entries, *end;
 	unsigned room; /* in a group */
 };
 
@@ -65,7 +65,7 @@ static int compare_instances(const struct zen_instance *a, const struct zen_inst
 	return a->kind != b->kind ? (int)a->kind - (int)b->kind : (a > b) - (a < b);
 }
 
-static int by_counter(const struct card *a, const struct card *b)
+static int by_counter(const struct entry *a, const struct entry *b)
 {
 	int order = compare_instances(a->counter->instance, b->counter->instance);
 
@@ -74,7 +74,7 @@ static int by_counter(const struct card *a, const struct card *b)
 
 static int by_counter_then_sum(const void *left, const void *right)
 {
-	const struct card *a = left, *b = right;
+	const struct entry *a = left, *b = right;
 	int order = by_counter(a, b);
 
 	return order ? order : compare_configs(a->sum, b->sum);
@@ -82,7 +82,7 @@ static int by_counter_then_sum(const void *left, const void *right)
 
 static int by_sum(const void *left, const void *right)
 {
-	const struct card *a = left, *b = right;
+	const struct entry *a = left, *b = right;
 	int order = compare_instances(a->counter->instance, b->counter->instance);
 
 	if (!order)
@@ -91,10 +91,10 @@ static int by_sum(const void *left, const void *right)
 }
 
 /*
- * Makes a card for each distinct counter, sorted by instance and then by sum, and returns their
+ * Makes an entry for each distinct counter, sorted by instance and then by sum, and returns their
  * number. A channel that is given beside its sum joins it.
  */
-static size_t make_cards(struct card *cards, const struct zen_counter_list *list)
+static size_t make_entries(struct entry *entries, const struct zen_counter_list *list)
 {
 	size_t nr = 1;
 
@@ -102,66 +102,66 @@ static size_t make_cards(struct card *cards, const struct zen_counter_list *list
 		const struct zen_counter *c = &list->counters[i];
 		bool in_sum = c->rank || (i + 1 < list->nr && c[1].rank);
 
-		cards[i] = (struct card){ .counter = c,
-					  .sum = in_sum ? &(c - c->rank)->config : NULL,
-					  .idle = list->idle[i] };
+		entries[i] = (struct entry){ .counter = c,
+					     .sum = in_sum ? &(c - c->rank)->config : NULL,
+					     .idle = list->idle[i] };
 	}
-	qsort(cards, list->nr, sizeof(*cards), by_counter_then_sum);
+	qsort(entries, list->nr, sizeof(*entries), by_counter_then_sum);
 	for (size_t i = 1; i < list->nr; i++)
-		if (by_counter(&cards[i], &cards[nr - 1]) != 0)
-			cards[nr++] = cards[i];
-	qsort(cards, nr, sizeof(*cards), by_sum);
+		if (by_counter(&entries[i], &entries[nr - 1]) != 0)
+			entries[nr++] = entries[i];
+	qsort(entries, nr, sizeof(*entries), by_sum);
 	return nr;
 }
 
-static void put(struct zen_scheduled_group *group, const struct card *card)
+static void put(struct zen_scheduled_group *group, const struct entry *entry)
 {
-	group->configs[group->nr++] = card->counter->config;
+	group->configs[group->nr++] = entry->counter->config;
 }
 
 /*
- * Counters are dealt like cards, so that each group holds an even share of every sum. Which group
- * gets a round's first card follows the Thue-Morse sequence: Rome's channels go 0, 3, 5, 6 and
+ * Counters are assigned round robin, so that each group holds an even share of every sum. The group
+ * that begins a round follows the Thue-Morse sequence: Rome's channels go 0, 3, 5, 6 and
  * 1, 2, 4, 7. Then a NUMA node's neighbouring channels are split evenly, and so is every other one.
  */
-static unsigned place_of(const struct deck *deck, const struct card *card, unsigned nr_groups)
+static unsigned place_of(const struct range *range, const struct entry *entry, unsigned nr_groups)
 {
 	unsigned sum = 0;
 
 	if (nr_groups <= 1)
 		return 0;
-	for (unsigned n = (unsigned)(card - deck->cards); n; n /= nr_groups)
+	for (unsigned n = (unsigned)(entry - range->entries); n; n /= nr_groups)
 		sum += n % nr_groups;
 	return sum % nr_groups;
 }
 
 /* The channels of one sum. */
 struct run {
-	const struct card *first, *end;
+	const struct entry *first, *end;
 	unsigned nr_idle, nr_populated; /* both 0 if none is idle */
 };
 
 /* Moves @run on to the next sum. All zero is before the first. */
-static bool next_run(const struct deck *deck, struct run *run)
+static bool next_run(const struct range *range, struct run *run)
 {
-	const struct card *first = run->end ? run->end : deck->cards;
+	const struct entry *first = run->end ? run->end : range->entries;
 
 	*run = (struct run){ .first = first, .end = first };
-	while (run->end < deck->end && compare_configs(run->end->sum, first->sum) == 0)
+	while (run->end < range->end && compare_configs(run->end->sum, first->sum) == 0)
 		run->nr_idle += run->end++->idle;
 	if (run->nr_idle)
 		run->nr_populated = (unsigned)(run->end - first) - run->nr_idle;
-	return first < deck->end;
+	return first < range->end;
 }
 
-/* Whether the usual deal leaves some group with none of a sum's populated channels. */
-static bool is_lopsided(const struct deck *deck, unsigned nr_groups)
+/* Whether the usual assignment leaves some group with none of a sum's populated channels. */
+static bool is_lopsided(const struct range *range, unsigned nr_groups)
 {
-	for (struct run run = { 0 }; next_run(deck, &run);) {
+	for (struct run run = { 0 }; next_run(range, &run);) {
 		uint64_t places = 0;
 
-		for (const struct card *card = run.first; card < run.end; card++)
-			places |= (uint64_t)!card->idle << place_of(deck, card, nr_groups);
+		for (const struct entry *entry = run.first; entry < run.end; entry++)
+			places |= (uint64_t)!entry->idle << place_of(range, entry, nr_groups);
 		if (run.nr_populated && (unsigned)__builtin_popcountll(places) < nr_groups)
 			return true;
 	}
@@ -169,44 +169,44 @@ static bool is_lopsided(const struct deck *deck, unsigned nr_groups)
 }
 
 /*
- * Deals each sum's populated channels first, over and over until each group has one, and then the
- * rest. Returns the number of cards dealt; with NULL @groups, that is all that it does.
+ * Assigns each sum's populated channels first, over and over until each group has one, and then the
+ * rest. Returns the number of slots filled; with NULL @groups, that is all that it does.
  */
-static unsigned deal_populated(struct zen_scheduled_group *groups, unsigned nr_groups,
-			       const struct deck *deck)
+static unsigned assign_populated(struct zen_scheduled_group *groups, unsigned nr_groups,
+				 const struct range *range)
 {
-	unsigned dealt = 0;
+	unsigned slots = 0;
 
-	for (struct run run = { 0 }; next_run(deck, &run);) {
-		unsigned last = dealt + (run.nr_populated ? MAX(run.nr_populated, nr_groups) : 0);
+	for (struct run run = { 0 }; next_run(range, &run);) {
+		unsigned last = slots + (run.nr_populated ? MAX(run.nr_populated, nr_groups) : 0);
 
-		for (const struct card *card = run.first; dealt < last;
-		     card = card + 1 < run.end ? card + 1 : run.first) {
-			if (groups && !card->idle)
-				put(&groups[dealt % nr_groups], card);
-			dealt += !card->idle;
+		for (const struct entry *entry = run.first; slots < last;
+		     entry = entry + 1 < run.end ? entry + 1 : run.first) {
+			if (groups && !entry->idle)
+				put(&groups[slots % nr_groups], entry);
+			slots += !entry->idle;
 		}
-		for (const struct card *card = run.first; card < run.end; card++) {
-			if (run.nr_populated && !card->idle)
+		for (const struct entry *entry = run.first; entry < run.end; entry++) {
+			if (run.nr_populated && !entry->idle)
 				continue;
 			if (groups)
-				put(&groups[dealt % nr_groups], card);
-			dealt++;
+				put(&groups[slots % nr_groups], entry);
+			slots++;
 		}
 	}
-	return dealt;
+	return slots;
 }
 
 /*
- * The groups that deal_populated() needs, up to twice the @fewest; or 0 to deal as usual. No two of
- * them fit the hardware together, so a repeated channel is never counted twice at once.
+ * The groups that assign_populated() needs, up to twice the @fewest; or 0 to assign as usual. No
+ * two of them fit the hardware together, so a repeated channel is never counted twice at once.
  */
-static unsigned groups_for_populated(const struct deck *deck, unsigned fewest)
+static unsigned groups_for_populated(const struct range *range, unsigned fewest)
 {
-	if (2 * fewest > ZEN_MAX_PARTS || !is_lopsided(deck, fewest))
+	if (2 * fewest > ZEN_MAX_PARTS || !is_lopsided(range, fewest))
 		return 0;
 	for (unsigned nr = fewest; nr <= 2 * fewest; nr++)
-		if (deal_populated(NULL, nr, deck) <= nr * deck->room)
+		if (assign_populated(NULL, nr, range) <= nr * range->room)
 			return nr;
 	return 0;
 }
@@ -222,13 +222,14 @@ static unsigned room_on(const struct zen_instance *instance, const struct zen_ro
 }
 
 /* Adds one instance's groups. Returns false if memory is short. */
-static bool deal(struct zen_schedule *schedule, const struct deck *deck, bool has_all_counters)
+static bool add_groups(struct zen_schedule *schedule, const struct range *range,
+		       bool has_all_counters)
 {
-	unsigned nr_cards = (unsigned)(deck->end - deck->cards);
-	unsigned fewest = (nr_cards + deck->room - 1) / deck->room;
-	unsigned populated = has_all_counters ? groups_for_populated(deck, fewest) : 0;
+	unsigned nr_entries = (unsigned)(range->end - range->entries);
+	unsigned fewest = (nr_entries + range->room - 1) / range->room;
+	unsigned populated = has_all_counters ? groups_for_populated(range, fewest) : 0;
 	unsigned nr = populated ? populated : fewest;
-	bool repeats = populated && deal_populated(NULL, nr, deck) > nr_cards;
+	bool repeats = populated && assign_populated(NULL, nr, range) > nr_entries;
 	struct zen_scheduled_group *groups =
 		realloc(schedule->groups, (schedule->nr_groups + nr) * sizeof(*groups));
 
@@ -239,15 +240,15 @@ static bool deal(struct zen_schedule *schedule, const struct deck *deck, bool ha
 	schedule->nr_groups += nr;
 	for (unsigned i = 0; i < nr; i++)
 		groups[i] =
-			(struct zen_scheduled_group){ .instance = deck->cards->counter->instance,
+			(struct zen_scheduled_group){ .instance = range->entries->counter->instance,
 						      .place = i,
 						      .instance_groups = nr,
 						      .repeats = repeats };
 	if (populated)
-		deal_populated(groups, nr, deck);
+		assign_populated(groups, nr, range);
 	else
-		for (const struct card *card = deck->cards; card < deck->end; card++)
-			put(&groups[place_of(deck, card, nr)], card);
+		for (const struct entry *entry = range->entries; entry < range->end; entry++)
+			put(&groups[place_of(range, entry, nr)], entry);
 	return true;
 }
 
@@ -255,27 +256,27 @@ enum zen_status zen_schedule_make(struct zen_schedule *schedule, const struct ze
 				  const struct zen_counter_list *list, const struct zen_room *rooms,
 				  size_t nr_rooms, struct zen_error *err)
 {
-	struct card *cards, *end;
+	struct entry *entries, *end;
 	bool made = true;
 
 	*schedule = (struct zen_schedule){ 0 };
 	if (!list->nr)
 		return ZEN_OK;
-	cards = calloc(list->nr, sizeof(*cards));
-	if (!cards)
+	entries = calloc(list->nr, sizeof(*entries));
+	if (!entries)
 		return zen_fail_nomem(err);
-	end = cards + make_cards(cards, list);
-	for (struct deck deck = { cards, cards, 0 }; made && deck.end < end;
-	     deck.cards = deck.end) {
-		const struct zen_instance *instance = deck.cards->counter->instance;
+	end = entries + make_entries(entries, list);
+	for (struct range range = { entries, entries, 0 }; made && range.end < end;
+	     range.entries = range.end) {
+		const struct zen_instance *instance = range.entries->counter->instance;
 		unsigned counters = machine->pmu[instance->kind].counters;
 
-		while (deck.end < end && deck.end->counter->instance == instance)
-			deck.end++;
-		deck.room = room_on(instance, rooms, nr_rooms, counters);
-		made = deal(schedule, &deck, deck.room == counters);
+		while (range.end < end && range.end->counter->instance == instance)
+			range.end++;
+		range.room = room_on(instance, rooms, nr_rooms, counters);
+		made = add_groups(schedule, &range, range.room == counters);
 	}
-	free(cards);
+	free(entries);
 	if (made)
 		return ZEN_OK;
 	zen_schedule_free(schedule);

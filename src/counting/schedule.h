@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* How a list of counters is dealt into groups. This only calculates, and opens nothing. */
+/* How a list of counters is divided into groups. This only calculates, and opens nothing. */
 #ifndef ZEN_COUNTING_SCHEDULE_H
 #define ZEN_COUNTING_SCHEDULE_H
 

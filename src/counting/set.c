@@ -100,6 +100,8 @@ enum zen_status zen_set_start(struct zen_set *set, int attached, struct zen_erro
 	zen_critical_enter(&saved);
 	set->reusable = set->reusable && set->attached == attached;
 	set->attached = attached;
+	set->starter = pthread_self();
+	set->starter_blocked = saved.signals;
 	set->ownership.causes = 0;
 	status = zen_set_start_evlist(set, err);
 	if (status) {
@@ -111,6 +113,14 @@ enum zen_status zen_set_start(struct zen_set *set, int attached, struct zen_erro
 	}
 	zen_critical_leave(&saved);
 	return status;
+}
+
+void zen_set_expect_blocked(struct zen_set *set, const sigset_t *blocked)
+{
+	if (blocked)
+		set->starter_blocked = *blocked;
+	else
+		sigfillset(&set->starter_blocked);
 }
 
 /* What a run was too short for the readers to judge. */

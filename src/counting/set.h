@@ -7,6 +7,8 @@
 #ifndef ZEN_COUNTING_SET_H
 #define ZEN_COUNTING_SET_H
 
+#include <signal.h>
+
 #include "events/request.h"
 #include "counting/cause.h"
 
@@ -45,6 +47,12 @@ void zen_set_delete(struct zen_set *set);
 enum zen_status zen_set_start(struct zen_set *set, int attached, struct zen_error *err);
 
 /*
+ * A read with more signals blocked than at the start is taken for a signal handler's. After a
+ * start, this says which are @blocked in other reads, if that differs; NULL for all of them.
+ */
+void zen_set_expect_blocked(struct zen_set *set, const sigset_t *blocked);
+
+/*
  * Harmless on a stopped set. Its groups stay open, disabled, for the next start. Returns true if
  * the last read was behind, as :grain allows, and the values have now been brought up to date.
  */
@@ -57,7 +65,7 @@ unsigned zen_set_remedies(const struct zen_set *set);
 /*
  * The rest cannot fail, and return zen_set_causes(). A stopped set keeps its last values. They are
  * safe in a signal handler, where they take no lock and allocate nothing. Elsewhere, in the thread
- * that started a multiplexed set, one of them may deal its channels anew, which takes as long as a
+ * that started a multiplexed set, one of them may reschedule its channels, which takes as long as a
  * start: when some channels have counted nothing in a second of traffic, or cease to be such.
  */
 

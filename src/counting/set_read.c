@@ -80,7 +80,7 @@ static void count_interval(struct zen_set *set, bool unwanted)
 
 /*
  * Brings the totals up to date. With @unwanted, a reset will discard what they gain. Given the
- * critical @section that it is in, it may also deal the channels anew.
+ * critical @section that it is in, it may also reschedule the channels.
  */
 static void refresh(struct zen_set *set, bool unwanted, const struct zen_critical *section)
 {
@@ -101,7 +101,7 @@ static void refresh(struct zen_set *set, bool unwanted, const struct zen_critica
 	set->evlist.snapshot.hurried = zen_peek(set->in_fast_read);
 	zen_poke(set->in_fast_read, false);
 	count_interval(set, unwanted);
-	if (section && set->evlist.multiplexed && zen_set_deal_anew(set, &section->signals))
+	if (section && set->evlist.multiplexed && zen_set_reschedule(set, &section->signals))
 		count_interval(set, unwanted);
 	atomic_store_explicit(&set->busy, false, memory_order_release);
 	errno = saved;

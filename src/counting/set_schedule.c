@@ -170,7 +170,6 @@ enum zen_status zen_set_start_evlist(struct zen_set *set, struct zen_error *err)
 	struct zen_room *rooms = NULL;
 	size_t nr_rooms = 0;
 
-	set->starter = pthread_self();
 	for (;; anew = true) {
 		enum zen_status status =
 			anew ? schedule(set, rooms, rooms ? nr_rooms : 0, err) : ZEN_OK;
@@ -193,9 +192,10 @@ enum zen_status zen_set_start_evlist(struct zen_set *set, struct zen_error *err)
 
 /*
  * A sampling tool reads in a signal handler, which may have interrupted malloc(). While a handler
- * runs, its signal is blocked, unless it has SA_NODEFER; that flag outlasts SA_RESETHAND.
+ * runs, its signal is blocked, unless it has SA_NODEFER. sigaction() alone cannot tell: a handler
+ * may have removed itself, and hpcrun's wrapper hides its own.
  */
-static bool may_be_in_handler(const sigset_t *blocked)
+static bool may_be_in_handler(const sigset_t *blocked, const sigset_t *usual)
 {
 	for (int signal = 1; signal < NSIG; signal++) {
 		struct sigaction action;
@@ -204,35 +204,37 @@ static bool may_be_in_handler(const sigset_t *blocked)
 			continue;
 		if (action.sa_flags & SA_NODEFER)
 			return true;
-		if (sigismember(blocked, signal) == 1 && action.sa_handler != SIG_IGN &&
-		    (action.sa_handler != SIG_DFL || (unsigned)action.sa_flags & SA_RESETHAND))
+		if (sigismember(blocked, signal) == 1 &&
+		    (sigismember(usual, signal) != 1 ||
+		     (action.sa_handler != SIG_IGN && action.sa_handler != SIG_DFL)))
 			return true;
 	}
 	return false;
 }
 
-static bool is_time_to_deal(struct zen_set *set, const sigset_t *blocked)
+static bool should_reschedule(struct zen_set *set, const sigset_t *blocked)
 {
 	uint64_t now = set->evlist.snapshot.began;
-	bool news = false;
+	bool changed = false;
 
-	if (!set->counters.nr || now < set->deal_at || !pthread_equal(set->starter, pthread_self()))
+	if (!set->counters.nr || now < set->reschedule_at ||
+	    !pthread_equal(set->starter, pthread_self()))
 		return false;
-	set->deal_at = now + set->evlist.readers.slice_ns;
+	set->reschedule_at = now + set->evlist.readers.slice_ns;
 	for_each_sum(sum, set)
-		news |= zen_estimator_has_news(&sum->estimator);
-	return news && !may_be_in_handler(blocked);
+		changed |= zen_estimator_idle_changed(&sum->estimator);
+	return changed && !may_be_in_handler(blocked, &set->starter_blocked);
 }
 
 /* After a failure the set counts on in its old groups, and its bounds show the cost. */
-bool zen_set_deal_anew(struct zen_set *set, const sigset_t *blocked)
+bool zen_set_reschedule(struct zen_set *set, const sigset_t *blocked)
 {
 	struct setup setup = { 0 };
 	struct zen_error ignored;
 	size_t first = 0;
 	bool changed;
 
-	if (!is_time_to_deal(set, blocked))
+	if (!should_reschedule(set, blocked))
 		return false;
 	for_each_sum(sum, set) {
 		zen_estimator_mark_idle(&sum->estimator, set->counters.idle + first);

@@ -3,8 +3,6 @@
 #ifndef ZEN_COUNTING_SET_STATE_H
 #define ZEN_COUNTING_SET_STATE_H
 
-#include <signal.h>
-
 #include "counting/ownership.h"
 #include "counting/evlist.h"
 #include "counting/sum.h"
@@ -22,10 +20,11 @@ struct zen_set {
 	atomic_bool busy; /* a sampling thread may read it while another does */
 	atomic_uint causes;
 
-	/* For dealing the channels anew. The list is empty if that cannot be done. */
+	/* For rescheduling. The list is empty if that cannot be done. */
 	struct zen_counter_list counters; /* event after event */
 	pthread_t starter;
-	uint64_t deal_at; /* not before */
+	sigset_t starter_blocked; /* its signals, outside a handler */
+	uint64_t reschedule_at;	  /* not before */
 
 	uint64_t learn_at; /* until when exact intervals have nothing to teach the estimators */
 	uint64_t cost_ns;  /* of the last snapshot */
@@ -56,10 +55,10 @@ void zen_set_release_ownership(struct zen_set *set);
 void zen_set_forget_schedule(struct zen_set *set);
 
 /*
- * Just after a read: deals the channels anew, if some have turned out to be unpopulated and it is
+ * Just after a read: reschedules the channels, if some have turned out to be unpopulated and it is
  * safe to allocate. @blocked is the caller's signal mask. Returns whether the groups have changed.
  */
-bool zen_set_deal_anew(struct zen_set *set, const sigset_t *blocked);
+bool zen_set_reschedule(struct zen_set *set, const sigset_t *blocked);
 
 /* Once the evlist has started. */
 void zen_set_begin_reading(struct zen_set *set);

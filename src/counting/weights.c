@@ -313,7 +313,7 @@ void zen_weights_continue(struct zen_weights *w, struct zen_weights *old)
 	weigh(w);
 }
 
-/* Whether the weights make the estimates so far doubtful. */
+/* Whether the weights show the estimates so far to be off. */
 static unsigned judge(struct zen_weights *w)
 {
 	unsigned causes = 0;

@@ -46,8 +46,9 @@ struct zen_weight {
 };
 
 struct zen_weights {
-	uint32_t idle, seen; /* the channels that were dealt as idle, and that have ever counted */
-	double watched;	     /* time slices since the first traffic after they were dealt */
+	uint32_t idle,
+		seen;	/* the channels that were scheduled as idle, and that have ever counted */
+	double watched; /* time slices since the first traffic after they were scheduled */
 
 	/* Since the traffic last moved. */
 	double samples, slices;
@@ -90,7 +91,7 @@ bool zen_weights_are_known(const struct zen_weights *weights);
 /* Whether some part has seen almost none of the traffic, over enough time slices to tell. */
 bool zen_weights_are_lopsided(const struct zen_weights *weights);
 
-/* The channels that never counted in a second of traffic; until then, those dealt as idle. */
+/* The channels that never counted in a second of traffic; until then, those scheduled as idle. */
 uint32_t zen_weights_idle(const struct zen_weights *weights);
 
 /* Whether a part of @weight has enough of the traffic to stand in for the rest. */

@@ -188,6 +188,7 @@ enum zen_status meter_start(struct meter *meter, struct zen_error *err)
 	meter->set = or_die(zen_set_new(meter->machine, requests, count_cells(meter)));
 	free(requests);
 	status = zen_set_start(meter->set, -1, err);
+	zen_set_expect_blocked(meter->set, NULL);
 	meter->began = meter->read_at = zen_now();
 	return status;
 }

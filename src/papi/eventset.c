@@ -226,6 +226,7 @@ static enum zen_status start(struct zen_papi_control *control, hwd_context_t *co
 	zen_set_stop(control->set);
 
 	status = zen_set_start(control->set, control->attached, err);
+	zen_set_expect_blocked(control->set, &outside->signals);
 	if (!status)
 		status = zen_papi_sampling_start(control, outside, err);
 	if (status)

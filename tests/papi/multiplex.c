@@ -44,7 +44,7 @@ static int start_five_singles(void)
 	return start_with_first(FIVE_SINGLES, 1);
 }
 
-TEST(channels_are_dealt_across_groups_and_a_channel_beside_its_sum_is_free)
+TEST(channels_are_spread_across_groups_and_a_channel_beside_its_sum_is_free)
 {
 	static const int order[] = { 0, 3, 5, 6, 1, 2, 4, 7 };
 	uint64_t config[16];
@@ -261,7 +261,7 @@ static unsigned first_group(void)
 	return channels;
 }
 
-static bool is_dealt_as_usual(void)
+static bool has_usual_groups(void)
 {
 	return first_group() == 0x69 || first_group() == 0x96;
 }
@@ -283,7 +283,7 @@ TEST(short_regions_are_right_with_any_populated_channels)
 	}
 }
 
-TEST(a_new_deal_loses_no_traffic_and_leaves_exact_events_exact)
+TEST(rescheduling_loses_no_traffic_and_leaves_exact_events_exact)
 {
 	long long value[3];
 	int set;
@@ -296,7 +296,7 @@ TEST(a_new_deal_loses_no_traffic_and_leaves_exact_events_exact)
 	fake_read_cost(5 * FAKE_MS);
 	fake_advance(2 * FAKE_S);
 	value_of(set, 0);
-	assert_false(is_dealt_as_usual());
+	assert_false(has_usual_groups());
 	assert_int_equal(fake_stats().descriptors, 9);
 	fake_read_cost(0);
 	fake_advance(FAKE_S);
@@ -307,7 +307,7 @@ TEST(a_new_deal_loses_no_traffic_and_leaves_exact_events_exact)
 	assert_said("saw almost no traffic");
 }
 
-TEST(a_deal_lasts_from_start_to_start_until_an_idle_channel_counts)
+TEST(a_schedule_lasts_from_start_to_start_until_an_idle_channel_counts)
 {
 	static const char *const names[] = { DRAM ":socket=0", DRAM ":socket=0:once" };
 
@@ -323,28 +323,36 @@ TEST(a_deal_lasts_from_start_to_start_until_an_idle_channel_counts)
 		assert_said("saw almost no traffic");
 
 		assert_ok(PAPI_start(set));
-		assert_false(is_dealt_as_usual());
+		assert_false(has_usual_groups());
 		truth = traffic_steady(&traffic_even, 0.25, 2 * FAKE_S);
 		assert_ok(PAPI_read(set, &value));
 		assert_near((double)value, truth, 0.01);
-		assert_true(is_dealt_as_usual());
+		assert_true(has_usual_groups());
 	}
 }
 
 static int sampled;
 
-static void read_sampled(int signal)
+static void read_sampled(int number)
 {
-	(void)signal;
+	(void)number;
 	value_of(sampled, 0);
 }
 
-TEST(a_read_in_a_signal_handler_deals_nothing_anew)
+static void ignore_and_read_sampled(int number)
 {
-	static const unsigned flags[] = { 0, SA_NODEFER, SA_RESETHAND };
+	signal(number, SIG_IGN);
+	value_of(sampled, 0);
+}
+
+TEST(a_read_in_a_signal_handler_does_not_reschedule)
+{
+	static const unsigned flags[] = { 0, 0, SA_NODEFER, SA_RESETHAND };
 
 	for (size_t i = 0; i < LENGTH(flags); i++) {
-		struct sigaction action = { .sa_handler = read_sampled, .sa_flags = (int)flags[i] },
+		struct sigaction action = { .sa_handler =
+						    i ? read_sampled : ignore_and_read_sampled,
+					    .sa_flags = (int)flags[i] },
 				 old;
 
 		boot("rome");
@@ -353,15 +361,15 @@ TEST(a_read_in_a_signal_handler_deals_nothing_anew)
 		assert_int_equal(sigaction(SIGUSR1, &action, &old), 0);
 		assert_int_equal(raise(SIGUSR1), 0);
 		assert_int_equal(sigaction(SIGUSR1, &old, NULL), 0);
-		assert_true(is_dealt_as_usual());
+		assert_true(has_usual_groups());
 		fake_advance(2 * FAKE_SLICE);
 		value_of(sampled, 0);
-		assert_false(is_dealt_as_usual());
+		assert_false(has_usual_groups());
 		assert_said("saw almost no traffic");
 	}
 }
 
-TEST(a_set_that_cannot_be_dealt_anew_counts_on)
+TEST(a_set_that_cannot_be_rescheduled_counts_on)
 {
 	double truth = 0;
 	int set;
@@ -373,7 +381,7 @@ TEST(a_set_that_cannot_be_dealt_anew_counts_on)
 		truth += traffic_steady(&traffic_one_group, 0.25, 2 * FAKE_S);
 		assert_near((double)value_of(set, 0), truth, 0.01);
 	}
-	assert_true(is_dealt_as_usual());
+	assert_true(has_usual_groups());
 	assert_said("saw almost no traffic");
 }
 
@@ -399,7 +407,7 @@ TEST(looking_for_other_users_finds_a_jobs_groups_and_leaves_it_its_share)
 int multiplex_tests(void)
 {
 	const struct CMUnitTest tests[] = {
-		PAPI_TEST(channels_are_dealt_across_groups_and_a_channel_beside_its_sum_is_free),
+		PAPI_TEST(channels_are_spread_across_groups_and_a_channel_beside_its_sum_is_free),
 		PAPI_TEST(every_group_holds_a_share_of_every_sum),
 		PAPI_TEST(
 			a_region_shorter_than_a_time_slice_is_estimated_from_the_channels_that_ran),
@@ -412,10 +420,10 @@ int multiplex_tests(void)
 		PAPI_TEST(a_fading_rate_raises_no_floating_point_trap),
 		PAPI_TEST(values_never_fall_and_ten_thousand_slices_add_up),
 		PAPI_TEST(short_regions_are_right_with_any_populated_channels),
-		PAPI_TEST(a_new_deal_loses_no_traffic_and_leaves_exact_events_exact),
-		PAPI_TEST(a_deal_lasts_from_start_to_start_until_an_idle_channel_counts),
-		PAPI_TEST(a_read_in_a_signal_handler_deals_nothing_anew),
-		PAPI_TEST(a_set_that_cannot_be_dealt_anew_counts_on),
+		PAPI_TEST(rescheduling_loses_no_traffic_and_leaves_exact_events_exact),
+		PAPI_TEST(a_schedule_lasts_from_start_to_start_until_an_idle_channel_counts),
+		PAPI_TEST(a_read_in_a_signal_handler_does_not_reschedule),
+		PAPI_TEST(a_set_that_cannot_be_rescheduled_counts_on),
 		PAPI_TEST(looking_for_other_users_finds_a_jobs_groups_and_leaves_it_its_share),
 		PAPI_TEST(a_quarter_of_the_time_is_enough_and_a_fifth_is_not),
 	};

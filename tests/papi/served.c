@@ -71,6 +71,25 @@ static void count_as_a_rank(void *share)
 	PAPI_shutdown();
 }
 
+TEST(a_set_is_rescheduled_through_the_service)
+{
+	long long before;
+	int set;
+
+	boot_served("rome", true);
+	set = start_set(DRAM ":socket=0");
+	fake_flow(FAKE_DF, 0, CHANNEL(3), 1);
+	fake_advance(2 * FAKE_S);
+	for (long long rate = 1; rate <= 20; rate++) {
+		before = value_of(set, 0);
+		fake_flow(FAKE_DF, 0, CHANNEL(3), (double)rate);
+		fake_advance(FAKE_MS);
+		assert_near((double)(value_of(set, 0) - before), 64e6 * (double)rate, 0.01);
+	}
+	assert_int_equal(fake_stats().enabled_groups, 3);
+	assert_said("saw almost no traffic");
+}
+
 TEST(ranks_share_one_set_of_groups_fitted_to_what_a_monitor_leaves)
 {
 	for (unsigned pinned = 0; pinned <= 1; pinned++) {
@@ -286,6 +305,7 @@ TEST(no_warning_advises_the_service_or_once_to_its_client)
 int served_tests(void)
 {
 	const struct CMUnitTest tests[] = {
+		SERVED_TEST(a_set_is_rescheduled_through_the_service),
 		SERVED_TEST(ranks_share_one_set_of_groups_fitted_to_what_a_monitor_leaves),
 		SERVED_TEST(ranks_that_read_together_share_reads),
 		SERVED_TEST(a_program_that_starts_later_puts_nobody_off_the_counters),
