@@ -11,7 +11,7 @@
 #define EM 0.125 /* 9 points */
 #define LINE 0.19
 #define EDGE 0.1
-#define LEFT 0.8   /* for the y axis's numbers and label */
+#define LEFT 0.85  /* for the y axis's numbers and label */
 #define RIGHT 0.3  /* for half of the x axis's last number */
 #define BELOW 0.55 /* for the x axis's numbers and label */
 #define ABOVE 0.15 /* gnuplot's own top margin, which grows if the user adds a title */
@@ -332,7 +332,8 @@ struct drawing canvas_close(struct canvas *canvas)
 			"set style line 100 lc '#dddddd' lw 0.6 dt solid\n"
 			"set format xy '%%g'\nset clip two\nunset key\n"
 			"set lmargin at screen %.4f\nset rmargin at screen %.4f\nset bmargin at screen %.4f\n"
-			"set xlabel \"%s\" offset 0,0.6\nset ylabel \"%s\"\n"
+			"set xlabel \"%s\" offset 0,0.6\n"
+			"set label \"%s\" at screen 0.015, graph 0.5 center rotate by 90\n"
 			"line(n) = (%g - %g * n) / %g\n%splot %s\n",
 			types, canvas->left / CANVAS_WIDTH, 1 - canvas->right / CANVAS_WIDTH,
 			(BELOW + key) / drawing.height, canvas->x_label, canvas->y_label,

@@ -66,12 +66,15 @@ void draw_scaling(struct canvas *canvas)
 
 		top = fmax(top, write_points(canvas, rows[i], &marks));
 		canvas_key(canvas, canvas_label(canvas, rows, count, i, marks), style);
-		canvas_plot(canvas, "$runs index %zu with yerrorbars %s pt 7 ps 0.5", i, style);
+		canvas_plot(canvas, "$runs index %zu with points %s pt 7 ps 0.5", i, style);
+		canvas_plot(canvas,
+			    "$runs index %zu using 1:3:(0):($4 - $3) with vectors nohead %s", i,
+			    style);
 		if (distinct)
 			canvas_plot(canvas, "$runs index %zu smooth unique with lines %s", i,
 				    style);
 	}
-	fputs("END\nset pointintervalbox 0\n", canvas->stream);
+	fputs("END\n", canvas->stream);
 	if (isnan(top) || (!ranks && !threads)) {
 		canvas->lacks = isnan(top) ? "no run's DRAM bandwidth is known"
 					   : "the runs have the same ranks and threads";
