@@ -157,7 +157,7 @@ static void take_directories(struct settings *s, int argc, char **argv)
 		size_t before = 0;
 
 		if (!*argv[i])
-			break;
+			cli_misuse("a directory's name is empty");
 		while (before < s->nr_directories && !same_file(s->directories[before], argv[i]))
 			before++;
 		if (before == s->nr_directories)
@@ -204,9 +204,9 @@ static void parse(struct settings *s, int argc, char **argv)
 }
 
 /* The files come first, so that a reader that stops early, such as head, loses none. */
-static bool write_all(const struct settings *s, struct profile *const *runs)
+static bool write_all(const struct settings *s, struct profile *const *runs, size_t count)
 {
-	struct comparison *comparison = comparison_new(runs, s->nr_directories);
+	struct comparison *comparison = comparison_new(runs, count);
 	bool fine = !s->html || html_write(comparison, s->html);
 
 	for (size_t i = 0; i < s->nr_plots; i++)
@@ -216,22 +216,42 @@ static bool write_all(const struct settings *s, struct profile *const *runs)
 	return fine;
 }
 
+/* A copy of a run would pass for a repeat too. */
+static bool is_copy(const struct profile *run, struct profile *const *earlier, size_t count)
+{
+	for (size_t i = 0; run->launch && i < count; i++) {
+		if (earlier[i]->launch && strcmp(run->launch, earlier[i]->launch) == 0 &&
+		    run->started == earlier[i]->started) {
+			pr_err("%s is left out: it is the same run as %s", run->directory,
+			       earlier[i]->directory);
+			return true;
+		}
+	}
+	return false;
+}
+
 static int run(int argc, char **argv)
 {
 	struct profile **runs;
 	struct zen_error err;
 	struct settings s;
 	size_t count = 0;
-	bool fine;
+	bool fine = true;
 
 	parse(&s, argc, argv);
 	runs = or_die(calloc(s.nr_directories, sizeof(struct profile *)));
-	while (count < s.nr_directories &&
-	       (runs[count] = profile_load(s.directories[count], &s.load, &err)))
-		count++;
-	if (count < s.nr_directories)
-		pr_err("%s", err.text);
-	fine = count == s.nr_directories && write_all(&s, runs);
+	for (size_t i = 0; fine && i < s.nr_directories; i++) {
+		struct profile *next = profile_load(s.directories[i], &s.load, &err);
+
+		fine = next;
+		if (!next)
+			pr_err("%s", err.text);
+		else if (is_copy(next, runs, count))
+			profile_free(next);
+		else
+			runs[count++] = next;
+	}
+	fine = fine && write_all(&s, runs, count);
 	while (count)
 		profile_free(runs[--count]);
 	free(runs);

@@ -154,14 +154,17 @@ static void print_region(FILE *stream, const struct region_record *record, uint3
 	const struct table *table = record->sums->table;
 	uint32_t name = path_name(table, path);
 	double ns = record->sums->paths[path]->total_ns;
+	double self_ns = fmin(sums_self_ns(record->sums, path), ns);
+	double flat_ns = fmax(self_ns + record->sums->paths[path]->flat_less_self_ns, 0);
 	/* clang-format off */
-	json_t *line = or_die(json_pack("{ss si so* so* sI sI so}",
+	json_t *line = or_die(json_pack("{ss si so* so* sI sI so* so}",
 		"type", path ? "region" : "total",
 		"id", path,
 		"parent", path ? json_integer(path_parent(table, path)) : NULL,
 		"name", path ? journal_text(table_text(table, name)) : NULL,
 		"ns", whole(ns),
-		"self_ns", whole(fmin(sums_self_ns(record->sums, path), ns)),
+		"self_ns", whole(self_ns),
+		"flat_ns", whole(flat_ns) != whole(self_ns) ? json_integer(whole(flat_ns)) : NULL,
 		"values", values_of(record, path)));
 	/* clang-format on */
 

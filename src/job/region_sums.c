@@ -62,12 +62,27 @@ static const struct lane *lane_of(struct region_sums *sums, const struct path_de
 	return lane;
 }
 
-static void offer(struct longest *longest, double ns, uint64_t interval)
+/* Returns what that adds to the sum. */
+static double offer(struct longest *longest, double ns, uint64_t interval)
 {
+	double added;
+
 	if (longest->stamp != interval)
 		*longest = (struct longest){ longest->sum, 0, interval };
-	longest->sum += fmax(ns - longest->most, 0);
-	longest->most = fmax(ns, longest->most);
+	added = fmax(ns - longest->most, 0);
+	longest->sum += added;
+	longest->most += added;
+	return added;
+}
+
+/* Threads can be in two paths of one name at once, so the name's time is not the sum of theirs. */
+static double add_name_time(struct region_sums *sums, uint32_t path, double ns, uint64_t interval)
+{
+	struct name_sum *name = &sums->names[path_name(sums->table, path)];
+
+	name->lane_ns = ns + (name->stamp == sums->stamp ? name->lane_ns : 0);
+	name->stamp = sums->stamp;
+	return offer(&name->self_ns, name->lane_ns, interval);
 }
 
 /* A lane's deltas come together, and share the present stamp. */
@@ -87,7 +102,9 @@ static void add_time(struct region_sums *sums, const struct path_delta *delta, d
 		offer(&sum->ns, sum->lane_ns, interval);
 		if (path == PATH_ROOT)
 			return;
-		offer(&sum->self_ns, sum->lane_self_ns, interval);
+		if (path == delta->path)
+			sum->flat_less_self_ns += add_name_time(sums, path, ns, interval) -
+						  offer(&sum->self_ns, sum->lane_self_ns, interval);
 		offer(&lane_sum_of(sum, first_lane)->rank_ns, sum->lane_ns, interval);
 	}
 }

@@ -22,6 +22,7 @@ struct lane_sum {
 struct region_sum {
 	struct longest ns, self_ns; /* the root's @ns is the time inside any region */
 	double sampled_ns;	    /* @self_ns at the last sample */
+	double flat_less_self_ns;   /* see add_name_time() */
 	struct lane_sum *lanes;
 	uint32_t nr_lanes;
 
@@ -46,6 +47,11 @@ struct region_sums {
 	uint32_t nr_paths;
 	uint32_t order[NR_PATH_IDS]; /* in which threads came; a parent is before its child */
 	struct region_sum *paths[NR_PATH_IDS]; /* NULL until then */
+	struct name_sum {
+		struct longest self_ns; /* in any path of the name */
+		double lane_ns;
+		uint64_t stamp;
+	} names[MAX_NAMES];
 };
 
 void sums_init(struct region_sums *sums, const struct table *table);

@@ -11,12 +11,8 @@ static const struct {
 	const char *text;
 } reasons[] = {
 	{ REASON_LOST, ZEN_FLAG_MISSING,
-	  "A rank's or a node's record is missing or damaged, so the sums that need it are unknown." },
-	{ REASON_NO_TIMELINE, ZEN_FLAG_MISSING,
-	  "A node's timeline is missing or damaged, so its traffic over the whole run is unknown." },
-	{ REASON_BAD_LINE, ZEN_FLAG_MISSING,
-	  "Samples are damaged in a timeline that has no end. Their traffic and their time are "
-	  "left out." },
+	  "A record is missing or damaged. What it held is left out, and the sums that need it are "
+	  "unknown." },
 	{ REASON_CUT, ZEN_FLAG_CUT,
 	  "A timeline has no end: the job was killed, or still runs. The figures go as far as its "
 	  "last sample." },
@@ -25,9 +21,6 @@ static const struct {
 	  "there are no totals, and rates are those of an average node. Give --ranks-per-node N." },
 	{ REASON_PEAK_NODES, ZEN_FLAG_NODES_UNKNOWN,
 	  "The share of peak needs the number of nodes. Give --ranks-per-node N." },
-	{ REASON_WRAPS_LAUNCHER, ZEN_FLAG_NODES_UNKNOWN,
-	  "A launcher's ranks need not be its children, so flops and own reads over the whole run "
-	  "are unknown." },
 	{ REASON_LOCAL, ZEN_FLAG_SCOPE,
 	  "Each thread counted the domains local to it, and the files do not say which threads "
 	  "share one. Add :once to the event." },
@@ -38,8 +31,8 @@ static const struct {
 	  "Ranks or threads were in this region at different times, and the node's counters cannot "
 	  "tell whose traffic they saw. Put a barrier just inside each end of the region." },
 	{ REASON_IN_TURN, ZEN_FLAG_OVERLAP,
-	  "Ranks or processes may have been in this region one after another, so none saw all of "
-	  "it." },
+	  "Ranks or processes may have been in this region one after another, or in different "
+	  "runs, so none saw all of it." },
 	{ REASON_SOME_RANKS, ZEN_FLAG_OVERLAP,
 	  "Only some ranks entered this region. Node-wide counts include what the node's other "
 	  "ranks did meanwhile, so flops a byte is unknown." },
@@ -50,9 +43,6 @@ static const struct {
 	  "Threads that were not counted in this region worked, or may have. Their flops and own "
 	  "reads are missing, so flops a byte is unknown. `papi_amd_uncore run` counts every thread "
 	  "that loads its library." },
-	{ REASON_REGIONS_ONLY, ZEN_FLAG_NOT_COUNTED,
-	  "The threads' counters were busy with the regions, so flops and own reads over the whole "
-	  "run are unknown." },
 	{ REASON_NOT_EVERYWHERE, ZEN_FLAG_NOT_COUNTED,
 	  "An event was counted only for other rows, or only by some ranks or nodes, so it is "
 	  "unknown here." },
@@ -84,11 +74,9 @@ static const struct {
 	  "An end did not match this region's begin, so it may cover more than was meant." },
 	{ REASON_FOLDED, ZEN_FLAG_FOLDED,
 	  "This row stands for the regions that the table had no room for." },
-	{ REASON_SEVERAL_RUNS, ZEN_FLAG_OVERLAP,
-	  "Several processes wrote this region into one rank's file. They may be of different runs, "
-	  "so their counts are not added." },
 	{ REASON_OTHER_NODES, ZEN_FLAG_NODES_UNKNOWN,
-	  "The job had nodes that were not recorded, so its total is unknown." },
+	  "The job may have had ranks on nodes that were not recorded, so the sums over all of it "
+	  "are unknown." },
 	{ REASON_PART_EXCEEDS, ZEN_FLAG_CUT,
 	  "A region counted more than the whole run did, as when work is left in the background. So "
 	  "that count of the whole run is unknown." },

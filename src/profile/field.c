@@ -5,8 +5,8 @@
 #define GIGA 1e9
 
 /* Under these, the flops and the bytes are not of the same threads, or not of the same time. */
-#define NOT_DIVISIBLE                                                                     \
-	(REASON_SOME_THREADS | REASON_SOME_RANKS | REASON_OWN_EXCEEDS | REASON_BAD_LINE | \
+#define NOT_DIVISIBLE                                                                \
+	(REASON_SOME_THREADS | REASON_SOME_RANKS | REASON_OWN_EXCEEDS | REASON_CUT | \
 	 REASON_UPPER_BOUND)
 
 /* What a field is worked out from. @count is that of its first event. */
@@ -128,7 +128,7 @@ static long double remote_ratio(struct source s)
 /* Only the flops of all that ran on the nodes may be divided by the nodes' bytes. */
 static long double flops_per_byte(struct source s)
 {
-	if (s.profile->events[EVENT_DRAM].fixed || s.row->reasons & (NOT_DIVISIBLE | REASON_CUT))
+	if (s.profile->events[EVENT_DRAM].fixed || s.row->reasons & NOT_DIVISIBLE)
 		return NAN;
 	return ratio(row_count(s.row, EVENT_FLOPS)->value, s.count->value);
 }

@@ -16,6 +16,15 @@
 /* Below this share of the time, a count is called an estimate. */
 #define WHOLE_SHARE 0.9995
 
+/*
+ * A node's traffic is far more than its threads' if it is this many times their reads, and
+ * FAR_BYTES more. Threads miss the kernel's reads, and a copy writes half of what it reads.
+ */
+#define FAR_MORE_READS 2
+#define FAR_MORE_TRAFFIC 3
+#define FAR_MORE_OWN 1.5
+#define FAR_BYTES 1e8
+
 static int compare_ranks(const void *a, const void *b)
 {
 	const struct row *x = *(struct row *const *)a, *y = *(struct row *const *)b;
@@ -31,6 +40,45 @@ static void mark_counted(struct profile *profile, const struct row *first)
 		for (int i = 0; i < row->nr_counts; i++)
 			profile->events[i].counted |=
 				row->counts[i].counted && i != EVENT_THREAD_NS;
+}
+
+static void compare_with_own_reads(const struct profile *profile, struct row *row)
+{
+	bool split = row_count(row, EVENT_DRAM_READ)->counted;
+	int event = split ? EVENT_DRAM_READ : EVENT_DRAM;
+	long double node = row_count(row, event)->value,
+		    own = row_count(row, EVENT_OWN_READ)->value;
+
+	if (node > (split ? FAR_MORE_READS : FAR_MORE_TRAFFIC) * own && node - own > FAR_BYTES &&
+	    !(row->reasons & REASON_SOME_THREADS))
+		row->reasons |= REASON_OTHER_TRAFFIC;
+	if (own > FAR_MORE_OWN * node && own - node > FAR_BYTES && !profile->events[event].scope &&
+	    !(row->reasons & REASON_CUT))
+		row->reasons |= REASON_OWN_EXCEEDS;
+}
+
+/* Parts are read at slightly other moments than their whole, so they may pass it by a little. */
+static double rest_of(long double whole, long double parts)
+{
+	return parts <= 1.01L * whole ? fmax((double)(whole - parts), 0) : NAN;
+}
+
+/* Where no file gave the self figures, they are what the regions inside @row leave. */
+static void derive_self(struct row *row)
+{
+	long double parts = 0;
+
+	if (!isnan(row->self_ns) || row->reasons & REASON_LOST)
+		return;
+	for (const struct row *child = row->first_child; child; child = child->sibling)
+		parts += child->ns;
+	row->self_ns = rest_of(row->ns, parts);
+	for (int i = 0; i < row->nr_counts; i++) {
+		parts = 0;
+		for (const struct row *child = row->first_child; child; child = child->sibling)
+			parts += row_count(child, i)->value;
+		row->counts[i].self = rest_of(row->counts[i].value, parts);
+	}
 }
 
 static unsigned reasons_of_peak(const struct profile *profile, const struct row *row)
@@ -64,7 +112,7 @@ static void gather_reasons(const struct profile *profile, struct row *row)
 		per_thread |= count->counted && profile->events[i].per_thread;
 		row->reasons |= count->reasons;
 	}
-	if (row->reasons & (REASON_LOST | REASON_NO_TIMELINE))
+	if (row->reasons & REASON_LOST)
 		row->reasons &= ~(unsigned)REASON_NOT_EVERYWHERE;
 	if (!per_thread)
 		row->reasons &= ~(unsigned)REASON_SOME_THREADS;
@@ -197,6 +245,15 @@ void profile_finish(struct profile *profile)
 	mark_counted(profile, profile->regions.first);
 	mark_counted(profile, profile->nodes.first);
 	mark_counted(profile, profile->total);
+	for_each_row(row, &profile->regions) {
+		if (isnan(row->self_ns)) /* it is PAPI_hl's, and has no bounds */
+			compare_with_own_reads(profile, row);
+		derive_self(row);
+	}
+	for_each_row(node, &profile->nodes)
+		compare_with_own_reads(profile, node);
+	compare_with_own_reads(profile, profile->total);
+	derive_self(profile->total);
 	note_uneven_channels(profile);
 	note_slow_rank(profile);
 	if (profile->view == VIEW_FLAT)

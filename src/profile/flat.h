@@ -5,8 +5,7 @@
 
 #include "profile/profile.h"
 
-/* Replaces the tree of regions by a row for each name, of its self figures, the most bytes first.
- */
+/* Leaves a region for each name, of its self figures, the most bytes first. */
 void profile_flatten(struct profile *profile);
 
 #endif

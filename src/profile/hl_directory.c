@@ -153,15 +153,10 @@ bool hl_directory_read(struct profile *profile, const struct paths *files, unsig
 				 note ? ": " : "", note ? note->text : "");
 	}
 
-	for_each_row(node, &profile->nodes) {
+	for_each_row(node, &profile->nodes)
 		row_add_node(profile->total, node);
-		hl_import_derive(profile, node);
-	}
 	if (profile->total->pooled)
 		rows_free(&profile->nodes);
-	for_each_row(region, &profile->regions)
-		hl_import_derive(profile, region);
-	hl_import_derive(profile, profile->total);
 	profile_note(profile, ZEN_FLAG_HINT,
 		     "These are PAPI_hl's files alone, so the total is of the marked regions, and "
 		     "unconfirmed events are not marked as such. A job under `papi_amd_uncore run` "

@@ -15,15 +15,6 @@
 /* Other threads' CPU time is negligible below this share of the marking threads'. */
 #define NEGLIGIBLE 0.1
 
-/*
- * A node's traffic is far more than its threads' if it is this many times their reads, and
- * FAR_BYTES more. Threads miss the kernel's reads, and a copy writes half of what it reads.
- */
-#define FAR_MORE_READS 2
-#define FAR_MORE_TRAFFIC 3
-#define FAR_MORE_OWN 1.5
-#define FAR_BYTES 1e8
-
 /* Calls are gathered at each of these in turn. */
 enum level {
 	THREAD,
@@ -308,8 +299,6 @@ static void end_rank(struct hl_import *import)
 
 		if (in_turn)
 			r->reasons |= REASON_IN_TURN;
-		if (totals->entries > 1 && !rank->described)
-			r->reasons |= REASON_SEVERAL_RUNS;
 		if (side_by_side && totals->entries < processes)
 			r->reasons |= REASON_SOME_RANKS;
 		if (r->row)
@@ -384,12 +373,11 @@ static struct count node_count(const struct hl_import *import, const struct regi
 		count.reasons |= REASON_OVERLAP;
 	if (event == EVENT_FLOPS)
 		count.rate = (double)count.value / node->ns * 1e9;
+	/* Only a run directory shows that such processes were of one run. */
 	if (region->reasons & REASON_IN_TURN) {
 		count.rate = NAN;
-		count.value = added ? count.value : NAN;
+		count.value = added && import->profile->whole_run ? count.value : NAN;
 	}
-	if (region->reasons & REASON_SEVERAL_RUNS)
-		count_forget(&count, REASON_SEVERAL_RUNS);
 	if (count_share(&count) == 0)
 		count_forget(&count, REASON_NO_TURN);
 	if (count.value < 0 || count.rate < 0)
@@ -485,38 +473,4 @@ bool hl_import_finish(struct hl_import *import, struct zen_error *err)
 			      "passes one name",
 			      HL_MAX_REGIONS);
 	return !too_many;
-}
-
-/* Parts are read at slightly other moments than their whole, so they may pass it by a little. */
-static double rest_of(long double whole, long double parts)
-{
-	return parts <= 1.01L * whole ? fmax((double)(whole - parts), 0) : NAN;
-}
-
-void hl_import_derive(const struct profile *profile, struct row *row)
-{
-	bool split = row_count(row, EVENT_DRAM_READ)->counted;
-	int event = split ? EVENT_DRAM_READ : EVENT_DRAM;
-	long double node = row_count(row, event)->value,
-		    own = row_count(row, EVENT_OWN_READ)->value;
-	long double parts = 0;
-
-	if (node > (split ? FAR_MORE_READS : FAR_MORE_TRAFFIC) * own && node - own > FAR_BYTES &&
-	    !(row->reasons & REASON_SOME_THREADS))
-		row->reasons |= REASON_OTHER_TRAFFIC;
-	if (own > FAR_MORE_OWN * node && own - node > FAR_BYTES && !profile->events[event].scope &&
-	    !(row->reasons & REASON_CUT))
-		row->reasons |= REASON_OWN_EXCEEDS;
-	if (row->kind == ROW_NODE || (row->kind == ROW_JOB && !isnan(row->self_ns)))
-		return;
-
-	for (const struct row *child = row->first_child; child; child = child->sibling)
-		parts += child->ns;
-	row->self_ns = rest_of(row->ns, parts);
-	for (int i = 0; i < row->nr_counts; i++) {
-		parts = 0;
-		for (const struct row *child = row->first_child; child; child = child->sibling)
-			parts += row_count(child, i)->value;
-		row->counts[i].self = rest_of(row->counts[i].value, parts);
-	}
 }

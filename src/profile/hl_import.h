@@ -45,7 +45,4 @@ void hl_import_end_node(struct hl_import *import, struct row *all, bool pooled, 
 /* Frees @import. Fails if there were too many regions. */
 bool hl_import_finish(struct hl_import *import, struct zen_error *err);
 
-/* Gives @row, once the job is read, the self figures and the reasons that follow from its sums. */
-void hl_import_derive(const struct profile *profile, struct row *row);
-
 #endif

@@ -69,6 +69,7 @@ void profile_free(struct profile *profile)
 	rows_free(&profile->intervals);
 	notes_free(&profile->notes);
 	free(profile->directory);
+	free(profile->launch);
 	free(profile->command);
 	free(profile->processor);
 	free(profile->modelled);

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "counting/cause.h"
 #include "util/util.h"
@@ -54,7 +53,6 @@ static void scan(struct regions_reader *reader, const char *path)
 	json_t *start = stream ? json_loadf(stream, JSON_DISABLE_EOF_CHECK, NULL) : NULL, *name;
 	size_t i;
 
-	reader->any_file |= !access(path, F_OK);
 	if (reader->launch->id && member_is(start, "launch", reader->launch->id))
 		json_array_foreach(json_object_get(start, "let_go"), i, name)
 			if (json_is_string(name))
@@ -70,6 +68,7 @@ void regions_open(struct regions_reader *reader, struct profile *profile,
 {
 	*reader = (struct regions_reader){ .profile = profile,
 					   .launch = launch,
+					   .expected = launch->in_every_file,
 					   .let_go = or_die(json_object()) };
 	for (size_t i = 0; i < timelines->count; i++) {
 		char *path = path_beside(timelines->path[i]);
@@ -152,6 +151,8 @@ static struct row *parse_row(const struct file *file, const json_t *record)
 	row->nr_nodes = 1;
 	row->ns = (double)member_number(record, "ns");
 	row->self_ns = (double)member_number(record, "self_ns");
+	if (profile->view == VIEW_FLAT && json_object_get(record, "flat_ns"))
+		row->self_ns = (double)member_number(record, "flat_ns");
 	row->reasons |= has(record, "open") ? REASON_OPEN : 0;
 	row->reasons |= has(record, "cut") ? REASON_CUT : 0;
 	row->reasons |= has(record, "mismatched") ? REASON_MISMATCHED : 0;
@@ -182,7 +183,8 @@ static struct region_part *part_of(struct regions_reader *reader, struct row *re
 	return part;
 }
 
-static void add_ranks(struct region_part *part, const json_t *ranks)
+/* Or, unless @entered, takes their times out. */
+static void add_ranks(struct region_part *part, const json_t *ranks, bool entered)
 {
 	size_t more = json_array_size(ranks) / 3;
 
@@ -191,17 +193,28 @@ static void add_ranks(struct region_part *part, const json_t *ranks)
 	for (size_t i = 0; i < 3 * more; i += 3)
 		part->ranks[part->nr_ranks++] = (struct rank_time){
 			(unsigned)json_integer_value(json_array_get(ranks, i)),
-			fmax(json_number_value(json_array_get(ranks, i + 1)), 0),
-			fmax(json_number_value(json_array_get(ranks, i + 2)), 0),
+			entered ? fmax(json_number_value(json_array_get(ranks, i + 1)), 0) : 0,
+			fmax(json_number_value(json_array_get(ranks, i + 2)), 0) *
+				(entered ? 1 : -1),
 		};
 }
 
 /* The row around it has its sums already, but for the self figures. */
 static void fold(struct row *outer, const struct row *row)
 {
-	outer->self_ns = fmin(outer->self_ns + row->self_ns, outer->ns);
+	outer->self_ns += row->self_ns;
 	for (int i = 0; i < row->nr_counts && i < outer->nr_counts; i++)
 		outer->counts[i].self += row->counts[i].self;
+}
+
+/* Takes a @row that is inside @part out of what was certain to be @part's own. */
+static void take_out(struct region_part *part, const struct row *row, const json_t *ranks)
+{
+	for (int i = 0; i < row->nr_counts && i < part->row->nr_counts; i++) {
+		part->row->counts[i].low -= row->counts[i].high;
+		part->row->counts[i].exact -= (double)row->counts[i].value;
+	}
+	add_ranks(part, ranks, false);
 }
 
 static bool take_region(struct file *file, const json_t *record)
@@ -227,13 +240,16 @@ static bool take_region(struct file *file, const json_t *record)
 		if (outer || file->total)
 			fold(outer ? part_of(reader, outer)->row : file->total, row);
 	} else {
-		struct row *region = profile_region(reader->profile, outer, name);
+		bool flat = reader->profile->view == VIEW_FLAT;
+		struct row *region = profile_region(reader->profile, flat ? NULL : outer, name);
 
+		if (flat && outer)
+			take_out(part_of(reader, outer), row, json_object_get(record, "ranks"));
 		file->places[id] = (struct place){ true, region };
 		region->automatic = has(record, "automatic");
 		part = part_of(reader, region);
 		row_add_later(part->row, row);
-		add_ranks(part, json_object_get(record, "ranks"));
+		add_ranks(part, json_object_get(record, "ranks"), true);
 	}
 	row_free(row);
 	return true;
@@ -252,25 +268,33 @@ static bool take_record(json_t *record, void *context)
 	return !file->started || !member_is(record, "type", "region") || take_region(file, record);
 }
 
-void regions_read(struct regions_reader *reader, const char *timeline, struct row *job)
+bool regions_read(struct regions_reader *reader, const char *timeline, struct row *job)
 {
-	char *path = path_beside(timeline);
-	struct file file = { .reader = reader, .path = path };
+	struct file file = { .reader = reader };
+	char *path;
 
-	if (reader->any_file && !input_lines(reader->profile, path, take_record, &file) &&
-	    !file.foreign && (!file.total || file.nr_unread))
+	if (!reader->expected)
+		return true;
+	file.path = path = path_beside(timeline);
+	if (!input_lines(reader->profile, path, take_record, &file) && !file.foreign &&
+	    (!file.total || file.nr_unread))
 		profile_note(reader->profile, ZEN_FLAG_MISSING, "%s is cut short.", path);
-	reader->node_files++;
-	reader->node_lost |= reader->any_file && (!file.started || file.nr_unread);
 	if (file.total) {
 		row_add_counts(job, file.total, true);
 		job->nr_nodes = 1;
 		job->ns = file.total->ns;
-		job->self_ns = file.total->self_ns;
+		job->self_ns = fmin(file.total->self_ns, job->ns);
 		row_free(file.total);
+	} else {
+		/* Nothing tells how much of the node's traffic was the job's. */
+		for (int i = 0; i < job->nr_counts; i++)
+			job->counts[i].low = isnan(job->counts[i].value) ? NAN : 0;
+		job->reasons |= REASON_LOST;
 	}
 	free(file.places);
 	free(path);
+	reader->lost |= !file.started || file.nr_unread;
+	return file.started && !file.nr_unread;
 }
 
 static int by_rank(const void *a, const void *b)
@@ -280,12 +304,26 @@ static int by_rank(const void *a, const void *b)
 	return (x->rank > y->rank) - (x->rank < y->rank);
 }
 
+static void keep_self(struct row *row)
+{
+	for (struct count *count = row->counts; count < row->counts + row->nr_counts; count++) {
+		count->value = count->self;
+		count->low = count->low < 0 ? 0 : count->low;
+		count->exact = count->exact < 0 ? 0 : count->exact;
+	}
+	row->ns = row->self_ns;
+	row_set_rates(row);
+}
+
 static void end_part(struct profile *profile, struct region_part *part)
 {
 	struct rank_time *end = part->ranks + part->nr_ranks;
 	struct row *row = part->row;
 
 	qsort(part->ranks, part->nr_ranks, sizeof(*part->ranks), by_rank);
+	row->self_ns = fmin(row->self_ns, row->ns);
+	if (profile->view == VIEW_FLAT)
+		keep_self(row);
 	row->calls = 0;
 	for (struct rank_time *rank = part->ranks; rank < end; rank++) {
 		if (rank + 1 < end && rank[1].rank == rank->rank) {
@@ -293,7 +331,7 @@ static void end_part(struct profile *profile, struct region_part *part)
 			rank[1].ns += rank->ns;
 			continue;
 		}
-		row_add_rank(profile, row->parent, rank->rank, rank->calls, rank->ns);
+		row_add_rank(profile, row->parent, rank->rank, rank->calls, fmax(rank->ns, 0));
 		row->calls = fmax(row->calls, rank->calls);
 		row->nr_ranks++;
 	}
@@ -303,29 +341,20 @@ static void end_part(struct profile *profile, struct region_part *part)
 	*part = (struct region_part){ 0 };
 }
 
-/* With several files, a region that one of them has lost may still be in another. */
 void regions_end_node(struct regions_reader *reader)
 {
-	for (struct region_part *part = reader->parts; part < reader->parts + reader->nr_parts;
-	     part++) {
-		if (part->row && reader->node_lost && reader->node_files > 1)
-			row_forget(part->row, REASON_LOST);
-		if (part->row)
-			end_part(reader->profile, part);
-	}
-	reader->lost |= reader->node_lost;
-	reader->node_lost = false;
-	reader->node_files = 0;
+	for (size_t i = 0; i < reader->nr_parts; i++)
+		if (reader->parts[i].row)
+			end_part(reader->profile, &reader->parts[i]);
 }
 
 void regions_finish(struct regions_reader *reader, unsigned nr_ranks, bool all_placed)
 {
 	struct profile *profile = reader->profile;
-	bool node_lost = !all_placed && reader->nr_ranks < nr_ranks;
+	bool all = reader->lost_everywhere || (!all_placed && reader->nr_ranks < nr_ranks) ||
+		   (reader->lost && profile->view == VIEW_FLAT);
 
-	if (!reader->any_file)
-		return;
 	for_each_row(row, &profile->regions)
-		if (node_lost || (reader->lost && row->nr_nodes < profile->nodes.count))
+		if (all || (reader->lost && row->nr_nodes < profile->nodes.count))
 			row_forget(row, REASON_LOST);
 }

@@ -9,14 +9,15 @@
 struct regions_reader {
 	struct profile *profile;
 	struct run_launch *launch;
-	json_t *let_go; /* the functions that some node gave up on, as keys */
-	bool any_file, lost;
-	unsigned nr_ranks; /* that the files so far were of */
+	json_t *let_go;	      /* the functions that some node gave up on, as keys */
+	bool expected;	      /* from version 2 on, each timeline has one */
+	bool lost;	      /* some node may lack regions */
+	bool lost_everywhere; /* any region may lack a part */
+	unsigned nr_ranks;    /* that the files so far were of */
 
 	/* The present node's part of each of the profile's regions, by the region's number. */
 	struct region_part *parts;
-	size_t nr_parts, node_files;
-	bool node_lost;
+	size_t nr_parts;
 };
 
 /* Looks at the file beside each of @timelines. */
@@ -26,9 +27,9 @@ void regions_close(struct regions_reader *reader);
 
 /*
  * Adds the regions beside @timeline to the present node's. @job, the job's part of that timeline,
- * becomes the file's total. If the file is missing or damaged, what needs it becomes unknown.
+ * becomes the file's total. Returns false if regions are lost.
  */
-void regions_read(struct regions_reader *reader, const char *timeline, struct row *job);
+bool regions_read(struct regions_reader *reader, const char *timeline, struct row *job);
 
 /* Adds the present node's regions to the profile's. */
 void regions_end_node(struct regions_reader *reader);

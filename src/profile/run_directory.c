@@ -186,8 +186,6 @@ static bool import_regions(struct run *run, unsigned per_node, struct zen_error 
 	for_each_row(row, &profile->regions)
 		for (int i = 0; i < row->nr_counts; i++)
 			inherit_causes(&row->counts[i], row_count(profile->total, i));
-	for_each_row(row, &profile->regions)
-		hl_import_derive(profile, row);
 	return true;
 }
 
@@ -212,6 +210,8 @@ static void check_all_nodes_are_known(const struct run *run)
 	if (member_count(run->facts, "ranks") <= 1 && given > profile->nodes.count) {
 		profile->job_nodes = given;
 		row_forget(profile->total, REASON_OTHER_NODES);
+		for_each_row(row, &profile->regions)
+			row->reasons |= REASON_OTHER_NODES;
 		profile_note(profile, ZEN_FLAG_NODES_UNKNOWN,
 			     "These figures are of %zu of the job's %u nodes. If a launcher ran "
 			     "inside `run`, put it first: srun papi_amd_uncore run -- ./app",
@@ -222,7 +222,7 @@ static void check_all_nodes_are_known(const struct run *run)
 			     "ranks' nodes were not recorded. Put the launcher first.");
 	}
 	if (run->stray_rank || run->stray_timeline)
-		row_forget(profile->total, run->stray_rank ? REASON_LOST : REASON_NO_TIMELINE);
+		row_forget(profile->total, REASON_LOST);
 	profile->nodes_missing = run->stray_rank || run->stray_timeline || profile->job_nodes;
 }
 
@@ -245,7 +245,7 @@ static void note_ends(const struct run *run)
 		profile_note(run->profile, ZEN_FLAG_FAILED,
 			     "%zu of %zu ranks failed; rank %u ended with status %d.", failures,
 			     count, failed->number, failed->status);
-	run->profile->unfinished = unended || failed;
+	run->profile->unfinished = unended || failed || run->stray_rank;
 }
 
 static void take_facts(const struct run *run)
@@ -272,6 +272,7 @@ static void take_facts(const struct run *run)
 		(double)(member_number(json_object_get(run->facts, "unix_ns") ? run->facts : first,
 				       "unix_ns") /
 			 1e9L);
+	text_keep_first(&profile->launch, run->launch.id);
 	if (json_is_true(json_object_get(run->facts, "modelled")))
 		profile->modelled = text_new("These counts are modelled, and not the hardware's.");
 }
@@ -307,15 +308,13 @@ static void add_up_nodes(struct run *run)
 	struct regions_reader regions;
 
 	regions_open(&regions, run->profile, &run->timeline_paths, &run->launch);
-	for (struct run_node *node = run->nodes.nodes; node < run->nodes.nodes + run->nodes.count;
-	     node++) {
-		run_node_add_up(run->profile, node, &regions, run->stray_rank);
-		all_placed &= !(node->row->reasons & REASON_NO_TIMELINE);
-	}
+	for (size_t i = 0; i < run->nodes.count; i++)
+		all_placed &= run_node_add_up(run->profile, &run->nodes.nodes[i], &regions,
+					      run->stray_rank);
 	regions_finish(&regions, ranks, all_placed);
 
 	/* The regions' files may account for all of the ranks, whichever other files are lost. */
-	if (regions.any_file && !regions.lost && regions.nr_ranks >= ranks)
+	if (regions.expected && !regions.lost && regions.nr_ranks >= ranks)
 		run->stray_rank = run->stray_timeline = false;
 	regions_close(&regions);
 }
@@ -334,11 +333,8 @@ static bool add_up(struct run *run, unsigned per_node, struct zen_error *err)
 	if (run->has_hl_files && !import_regions(run, per_node, err))
 		return false;
 	forget_what_parts_exceed(run);
-	for_each_row(node, &profile->nodes)
-		hl_import_derive(profile, node);
-	hl_import_derive(profile, profile->total);
 	move_intervals(run);
-	if (!profile->regions.count)
+	if (!profile->regions.count && !(profile->total->reasons & REASON_LOST))
 		profile_note(profile, ZEN_FLAG_HINT,
 			     "There are no regions. Mark some with PAPI_hl_region_begin() and "
 			     "PAPI_hl_region_end(), or give `run` --functions.");

@@ -80,10 +80,14 @@ static long double end_of(const struct run_timeline *timeline)
 	return timeline->start_ns + timeline->elapsed_ns;
 }
 
-static bool began_in(const struct run_rank *rank, const struct run_timeline *timeline)
+/* From version 2 on, a collector outlasts its ranks, so the next one's are told by their ends. */
+static bool ran_in(const struct run_rank *rank, const struct run_timeline *timeline)
 {
+	bool to_end = rank->ended && member_text(timeline->start, "launch");
+
 	return !(rank->start_ns < timeline->start_ns - NEARBY_NS ||
-		 (timeline->ended && rank->start_ns > end_of(timeline) + NEARBY_NS));
+		 (timeline->ended &&
+		  (to_end ? end_of_rank(rank) : rank->start_ns) > end_of(timeline) + NEARBY_NS));
 }
 
 void run_nodes_add_rank(struct run_nodes *nodes, struct run_rank *rank)
@@ -103,7 +107,7 @@ void run_nodes_add_timeline(struct run_nodes *nodes, struct run_timeline *timeli
 	struct run_timeline **link;
 
 	for (const struct run_rank *rank = node ? node->first : NULL; rank; rank = rank->next)
-		trusted |= began_in(rank, timeline);
+		trusted |= ran_in(rank, timeline);
 	if (!node || !trusted) {
 		profile_note(nodes->profile, ZEN_FLAG_MISSING,
 			     "%s is left out: no rank began in it, so it is of another run.",
@@ -150,13 +154,13 @@ bool run_node_ran_in_turn(const struct run_node *node)
 	return last_start > first_end;
 }
 
-/* Whether a rank began while none of the node's timelines ran, so that one is missing. */
+/* Whether a rank ran while none of the node's timelines ran, so that one is missing. */
 static bool has_gap(const struct run_node *node)
 {
 	for (const struct run_rank *rank = node->first; rank; rank = rank->next) {
 		const struct run_timeline *t = node->timelines;
 
-		while (t && !began_in(rank, t))
+		while (t && !ran_in(rank, t))
 			t = t->next;
 		if (!t)
 			return true;
@@ -228,7 +232,7 @@ static void add_parts(struct rows *rows, const struct rows *later, bool gap)
 		if (more)
 			row_add_later(row, more);
 		if (gap || (later && !more))
-			row_forget(row, REASON_NO_TIMELINE);
+			row_forget(row, REASON_LOST);
 		more = more ? more->next : NULL;
 	}
 }
@@ -280,41 +284,41 @@ static void add_ranks(struct profile *profile, const struct run_node *node, stru
 		job->ns = longest;
 }
 
-void run_node_add_up(struct profile *profile, struct run_node *node, struct regions_reader *regions,
+bool run_node_add_up(struct profile *profile, struct run_node *node, struct regions_reader *regions,
 		     bool stray_ranks)
 {
 	struct row *row = node->row, *job = row_new(ROW_NODE, row, NULL);
 	unsigned earlier_ranks = regions->nr_ranks;
-	bool gap = has_gap(node);
+	bool gap = has_gap(node), dropped = drop_overlaps(node);
+	bool whole = !gap && node->timelines && node->timelines->start;
 
-	job->reasons = drop_overlaps(node) ? REASON_TIMELINES_OVERLAP : 0;
 	describe_host(profile, node);
 	for (const struct run_timeline *t = node->timelines; t; t = t->next) {
-		regions_read(regions, t->path, t->job);
-
-		/* If those are lost, nothing tells how much of the node's traffic was the job's. */
-		for (int i = 0;
-		     regions->any_file && isnan(t->job->self_ns) && i < t->job->nr_counts; i++)
-			t->job->counts[i].low = 0;
+		/* A region that one of a node's files has lost may still be in another. */
+		if (!regions_read(regions, t->path, t->job) && node->timelines->next)
+			regions->lost_everywhere = true;
 		row_add_later(row, t->moved);
 		row_add_later(job, t->job);
 	}
-	regions_end_node(regions);
 	if (node->timelines && node->timelines->start)
 		add_sockets(profile, node, gap);
-	else
-		row->reasons |= REASON_NO_TIMELINE;
-	if (!node->timelines || (!node->timelines->start && isnan(job->ns)))
-		job->reasons |= REASON_NO_TIMELINE;
-	if (gap) {
-		row_forget(row, REASON_NO_TIMELINE);
-		row_forget(job, REASON_NO_TIMELINE);
+	if (gap)
+		row_forget(row, REASON_LOST);
+
+	/* A regions file has only its own ranks, and takes the node's others for other programs. */
+	if (gap || (dropped && regions->expected)) {
+		row_forget(job, REASON_LOST);
+		regions->lost_everywhere = true;
 	}
+	regions_end_node(regions);
+	row->reasons |= (whole ? 0 : REASON_LOST) | (dropped ? REASON_TIMELINES_OVERLAP : 0);
+	job->reasons |= row->reasons & REASON_TIMELINES_OVERLAP;
+	job->reasons |= !whole && isnan(job->ns) ? REASON_LOST : 0;
 	add_ranks(profile, node, job);
 	job->nr_ranks = MAX(job->nr_ranks, regions->nr_ranks - earlier_ranks);
 
 	for (int i = 0; i < job->nr_counts; i++) {
-		if (profile->events[i].per_thread && stray_ranks && !regions->any_file)
+		if (profile->events[i].per_thread && stray_ranks && !regions->expected)
 			count_forget(&job->counts[i], REASON_LOST);
 		if (!row_count(row, i)->counted &&
 		    (profile->events[i].per_thread || profile->events[i].total_only))
@@ -323,23 +327,25 @@ void run_node_add_up(struct profile *profile, struct run_node *node, struct regi
 	row->nr_nodes = 1;
 	row->nr_ranks = job->nr_ranks;
 	row->ns = row->ns > 0 ? row->ns : job->ns;
-	row->reasons |= job->reasons & (REASON_NO_TIMELINE | REASON_TIMELINES_OVERLAP);
 	row_set_rates(row);
 	row_set_rates(job);
 	row_add_node(profile->total, job);
 	row_free(job);
+	return whole;
 }
 
 /* A function that was folded into its caller has no row, so the caller leads. */
-static const struct row *find_leader(char *path, const json_t *paths, struct row *const *regions)
+static const json_t *find_leader(char *path, const json_t *paths, bool flat)
 {
-	while (path) {
-		const json_t *number = json_object_get(paths, path);
-		char *slash = strrchr(path, '/');
-
-		if (number || !slash)
-			return number ? regions[json_integer_value(number)] : NULL;
-		*slash = '\0';
+	for (char *last; path; *last = '\0') {
+		for (const char *rest = path, *slash;; rest = slash + 1) {
+			if (json_object_get(paths, rest))
+				return json_object_get(paths, rest);
+			if (!flat || !(slash = strchr(rest, '/')))
+				break;
+		}
+		if (!(last = strrchr(path, '/')))
+			break;
 	}
 	return NULL;
 }
@@ -349,10 +355,13 @@ void run_node_move_intervals(struct profile *profile, struct run_node *node, con
 {
 	for (const struct run_timeline *t = node->timelines; t; t = t->next) {
 		for (struct stretch *s = t->stretches; s < t->stretches + t->nr_stretches; s++) {
+			const json_t *leader =
+				find_leader(s->leader, paths, profile->view == VIEW_FLAT);
+
 			s->row->parent = node->row;
 			s->row->name = node->row->name;
 			s->row->start_ns += (double)(t->start_ns - node->timelines->start_ns);
-			s->row->leader = find_leader(s->leader, paths, regions);
+			s->row->leader = leader ? regions[json_integer_value(leader)] : NULL;
 			rows_append(&profile->intervals, s->row);
 			s->row = NULL;
 		}

@@ -38,8 +38,11 @@ void run_nodes_add_timeline(struct run_nodes *nodes, struct run_timeline *timeli
  */
 bool run_nodes_adopt_timeline(struct run_nodes *nodes, struct run_timeline *timeline);
 
-/* Fills in @node's row, sockets and channels, and adds its regions and the job's part of it. */
-void run_node_add_up(struct profile *profile, struct run_node *node, struct regions_reader *regions,
+/*
+ * Fills in @node's row, sockets and channels, and adds its regions and the job's part of it.
+ * Returns whether it had all of its timelines.
+ */
+bool run_node_add_up(struct profile *profile, struct run_node *node, struct regions_reader *regions,
 		     bool stray_ranks);
 
 /* Moves @node's samples to @profile. @paths has the regions' numbers, by their paths. */

@@ -83,8 +83,6 @@ static void keep_start(struct reader *r, json_t *record)
 		json_object_get(record, "cpus"), "ranks", json_object_get(record, "ranks"),
 		"modelled", json_object_get(record, "modelled"), "events",
 		json_equal(events, shared) ? shared : events));
-	rank->host = member_text(rank->start, "host");
-	rank->boot_id = member_text(rank->start, "boot_id");
 }
 
 static bool take_start(struct reader *r, json_t *record)
@@ -94,7 +92,7 @@ static bool take_start(struct reader *r, json_t *record)
 	const json_t *event;
 	size_t i;
 
-	if (rank->host || !member_text(record, "host"))
+	if (rank->start || !member_text(record, "host"))
 		return false;
 	r->foreign = !run_is_of_launch(r->profile, record, r->launch, rank->directory);
 	if (r->foreign)
@@ -123,7 +121,7 @@ static void take_process(struct reader *r, const json_t *process)
 	size_t i;
 
 	for (i = 0; i < NR_OWN_EVENTS; i++)
-		r->rank->own[i].reasons = r->rank->own[i].counted ? REASON_REGIONS_ONLY : 0;
+		r->rank->own[i].reasons = r->rank->own[i].counted ? REASON_NOT_EVERYWHERE : 0;
 	json_array_foreach(process, i, value) {
 		struct count *count = own_count(r, value), read = count_parse(value, 1, false);
 
@@ -131,7 +129,7 @@ static void take_process(struct reader *r, const json_t *process)
 			continue;
 		*count = count_of(read.value);
 		if (isnan(read.value) || !(read.running_ns >= TRUSTED_SHARE * read.enabled_ns))
-			count_forget(count, REASON_REGIONS_ONLY);
+			count_forget(count, REASON_NOT_EVERYWHERE);
 	}
 }
 
@@ -141,7 +139,7 @@ static bool take_end(struct reader *r, const json_t *record)
 	long double elapsed = member_number(record, "elapsed_ns");
 	struct run_rank *rank = r->rank;
 
-	if (!rank->host || rank->ended)
+	if (!rank->start || rank->ended)
 		return false;
 	rank->ended = true;
 	rank->status = (int)json_integer_value(json_object_get(record, "status"));
@@ -185,17 +183,17 @@ void run_rank_read(struct run_rank *rank, struct profile *profile, const char *d
 					   (unsigned)strtoul(strrchr(directory, '/') + 1, NULL, 10),
 				   .usage = { NAN, NAN, NAN, 0 },
 				   .own = { no_count, no_count, no_count } };
-	if (input_lines(profile, path, take_record, &r) == 0 && !rank->host && !r.foreign)
+	if (input_lines(profile, path, take_record, &r) == 0 && !rank->start && !r.foreign)
 		profile_note(profile, ZEN_FLAG_MISSING, "%s has no start record.", path);
 	free(path);
-	if (r.foreign)
+	if (r.foreign || launch->in_every_file)
 		return;
 	rank->files = hl_files_find(profile, directory, "papi_hl_output*/rank_*.json");
 
 	/* A script may hide the launcher, whose ranks need not be its children or on its node. */
 	rank->wraps_launcher |= hl_files_are_of_launch(&rank->files);
 	for (int i = 0; rank->wraps_launcher && i < NR_OWN_EVENTS; i++)
-		count_forget(&rank->own[i], REASON_WRAPS_LAUNCHER);
+		count_forget(&rank->own[i], REASON_OTHER_NODES);
 }
 
 void run_rank_free(struct run_rank *rank)

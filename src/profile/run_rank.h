@@ -12,8 +12,7 @@ struct run_rank {
 	struct run_rank *next; /* on its node */
 	const char *directory;
 	unsigned number;
-	json_t *start;		    /* what is needed of that record; NULL if it cannot be read */
-	const char *host, *boot_id; /* in @start */
+	json_t *start; /* what is needed of that record; NULL if it cannot be read */
 	bool wraps_launcher;
 	bool ended;
 	int status;

@@ -258,7 +258,7 @@ static bool take_record(json_t *record, void *context)
 /* With no end, @row is the sum of the samples. */
 static void settle_cut(const struct reader *r, struct row *row, bool damaged)
 {
-	row->reasons |= REASON_CUT | (damaged ? REASON_BAD_LINE : 0);
+	row->reasons |= REASON_CUT | (damaged ? REASON_LOST : 0);
 	for (int i = 0; i < row->nr_counts; i++) {
 		row->counts[i].causes = lasting_causes(row->counts[i].causes);
 		row->counts[i].enabled_ns = r->enabled_ns[i] > 0 ? r->enabled_ns[i] : NAN;
@@ -288,6 +288,10 @@ void run_timeline_read(struct run_timeline *t, struct profile *profile, const ch
 	if (!t->ended) {
 		settle_cut(&r, t->moved, malformed);
 		settle_cut(&r, t->job, malformed);
+		for_each_row(row, &t->sockets)
+			row->reasons |= REASON_CUT;
+		for_each_row(row, &t->channels)
+			row->reasons |= REASON_CUT;
 	}
 
 	/* The last sample ends with the job. Its rate, over next to no time, would be a spike. */

@@ -120,6 +120,10 @@ recorded() {
 			done
 			echo "{\"type\": \"end\", \"elapsed_ns\": 4000000000, \"stopped_ns\": 0, \"values\": [$(value 10e9 4)], \"sockets\": [$sockets]}"
 		} >"$1/nodes/$host.0.jsonl"
+		cat >"$1/nodes/$host.0.regions" <<-END
+			{$start, "regions": 0, "ranks": $(printf '%s\n' "${@:3}" | grep -cx "$host")}
+			{"type": "total", "ns": 4000000000, "self_ns": 4000000000, "values": [{"value": 10e9, "self": 10e9, "exact": 10e9}]}
+		END
 		rank=$((rank + 1))
 	done
 }
