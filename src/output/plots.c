@@ -26,10 +26,14 @@ const char *plot_make(struct drawing *drawing, const struct comparison *comparis
 
 bool plot_write(const struct comparison *comparison, enum plot plot, const char *path)
 {
-	struct drawing drawing;
-	const char *lacks = plot_make(&drawing, comparison, plot);
-	bool fine = drawing.commands && gnuplot_write(&drawing, path);
+	const char *lacks = plots[plot].of_several ? "it needs several runs"
+						   : "it shows one run, so name only one";
+	struct drawing drawing = { 0 };
+	bool fine;
 
+	if (plots[plot].of_several == (comparison->nr_runs > 1))
+		lacks = plot_make(&drawing, comparison, plot);
+	fine = drawing.commands && gnuplot_write(&drawing, path);
 	if (lacks)
 		pr_err("%s%s: %s", path, drawing.commands ? "" : " is not drawn", lacks);
 	free(drawing.commands);

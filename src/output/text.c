@@ -101,7 +101,8 @@ static void write_line(struct panel *p, const struct line *line, size_t i)
 static void write_panels(const struct terminal *out, const struct table *table, bool titles)
 {
 	int room = (out->columns ? out->columns : WIDTH) - names_width(table, SHORT_NAME);
-	struct panel p = { .out = out, .widths = or_die(calloc(table->nr_columns, sizeof(int))) };
+	struct panel p = { .out = out,
+			   .widths = or_die(calloc(table->nr_columns + 1, sizeof(int))) };
 
 	for (p.first = table->columns; p.first; p.first = p.end) {
 		int spare = out->columns, *width = p.widths;
@@ -149,7 +150,7 @@ void text_write(const struct terminal *out, const struct table *table)
 	write_paragraphs(out, table->heading);
 	fputs(table->heading ? "\n" : "", out->stream);
 	write_panels(out, table, true);
-	fputs(table->footnotes ? "\n" : "", out->stream);
+	fputs(table->footnotes && table->columns ? "\n" : "", out->stream);
 	write_paragraphs(out, table->footnotes);
 }
 

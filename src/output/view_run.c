@@ -325,6 +325,13 @@ struct table view_of_run(const struct profile *profile, bool all)
 		table.names_title = profile->view == VIEW_FLAT ? "region (self)" : "region";
 	add_heading(&table, profile);
 	add_lines(&table, profile);
+	if (!table.nr_lines) {
+		table_add_footnote(
+			&table, "-", NULL, NULL,
+			"These files have no such rows. Record the job with this release's run.");
+		view_note_job(&table, &profile->notes, 0);
+		return table;
+	}
 	nr_minor = table_prune(&table, all);
 	add_footnotes(&table, profile, add_columns(&table, profile), nr_minor);
 	return table;
