@@ -23,50 +23,54 @@
 #define PAPI_HL "PAPI_EVENTS=amd_df:::DRAM_READ_BYTES,amd_df:::DRAM_WRITE_BYTES "
 
 #define REGION_US 100
-#define WORK_SECONDS 3
+#define WORK_SECONDS 5
 #define MOST_THREADS 1000
 
 static int (*begin)(const char *) = PAPI_hl_region_begin;
 static int (*end)(const char *) = PAPI_hl_region_end;
 
-static int do_nothing(const char *name)
-{
-	return !name;
-}
-
-static void work(long steps)
-{
-	for (volatile long step = 0; step < steps; step++)
-		;
-}
-
-/* Calls with no work are timed on the CPU, and others on the wall. */
-static double clock_ns(long steps)
-{
-	return steps ? now_us() * 1e3 : (double)thread_cpu_ns();
-}
-
-/* Returns the nanoseconds of a call, each of @steps, among @nr_names regions. */
-static double mark(long calls, long nr_names, long steps)
+/* Returns the CPU nanoseconds of a call, among @nr_names empty regions. */
+static double mark(long calls, long nr_names)
 {
 	char name[32] = "region";
-	double start = 0;
+	uint64_t start = 0;
 
 	for (long i = -1; i < calls; i++) {
 		if (!i)
-			start = clock_ns(steps);
+			start = thread_cpu_ns();
 		if (nr_names > 1)
 			snprintf(name, sizeof(name), "region %ld", (i + 1) % nr_names);
 		must(begin(name));
-		work(steps);
 		must(end(name));
 	}
-	return (clock_ns(steps) - start) / (double)calls;
+	return (double)(thread_cpu_ns() - start) / (double)calls;
+}
+
+/*
+ * Returns the whole time as a percentage over that of the work. A second run without the recorder
+ * would differ from this one by more than the recorder does.
+ */
+static double mark_work(long calls)
+{
+	double start = now_us(), work = 0;
+
+	for (long i = 0; i < calls; i++) {
+		double from, now;
+
+		must(begin("region"));
+		from = now_us();
+		do
+			now = now_us();
+		while (now < from + REGION_US);
+		work += now - from;
+		must(end("region"));
+	}
+	return 100 * ((now_us() - start) / work - 1);
 }
 
 static void *mark_in_thread(void *barrier)
 {
-	mark(1000, 10, 0);
+	mark(1000, 10);
 	pthread_barrier_wait(barrier);
 	return NULL;
 }
@@ -100,12 +104,12 @@ static void be_the_program(char **argv)
 {
 	if (strcmp(argv[1], "likwid") == 0)
 		use_likwid();
-	if (strcmp(argv[1], "unmarked") == 0)
-		begin = end = do_nothing;
 	if (strcmp(argv[1], "threads") == 0)
 		mark_in_threads((unsigned)atoi(argv[2]));
+	else if (strcmp(argv[1], "work") == 0)
+		printf("figure %f\n", mark_work(atol(argv[2])));
 	else
-		printf("figure %f\n", mark(atol(argv[2]), atol(argv[3]), atol(argv[4])));
+		printf("figure %f\n", mark(atol(argv[2]), atol(argv[3])));
 	fflush(stdout);
 	_exit(0);
 }
@@ -151,15 +155,15 @@ static double file_bytes(void)
 
 static void measure_calls(void)
 {
-	struct cost few = measure(RUN SELF "marked 10000 1 0");
+	struct cost few = measure(RUN SELF "marked 10000 1");
 	double few_bytes = file_bytes();
-	struct cost many = measure(RUN SELF "marked 100000000 1 0");
+	struct cost many = measure(RUN SELF "marked 100000000 1");
 	double many_bytes = file_bytes();
-	double papi = measure(PAPI_HL SELF "marked 2000 1 0").figure;
+	double papi = measure(PAPI_HL SELF "marked 2000 1").figure;
 	double likwid =
-		measure("likwid-perfctr -C 0 -g CLOCK -m " SELF "likwid 10000 1 0 2>&1; :").figure;
+		measure("likwid-perfctr -C 0 -g CLOCK -m " SELF "likwid 10000 1 2>&1; :").figure;
 
-	report("a begin and end, over PAPI_hl's", many.figure / papi, 0.1, "times");
+	report("a begin and end, of PAPI_hl's", 100 * many.figure / papi, 10, "%");
 	printf("  %.0f ns, with the reads that the default allows; PAPI_hl's take %.0f ns\n",
 	       many.figure, papi);
 	if (likwid)
@@ -171,25 +175,6 @@ static void measure_calls(void)
 	       "times");
 	printf("  %.0f against %.0f KiB in the largest process; %.0f against %.0f bytes\n",
 	       many.kib, few.kib, many_bytes, few_bytes);
-}
-
-static double least(double a, double b)
-{
-	return a < b ? a : b;
-}
-
-static void measure_slowdown(void)
-{
-	long calls = WORK_SECONDS * 1000000 / REGION_US;
-	long steps = (long)(REGION_US * 1e3 * 1e5 / measure(SELF "unmarked 2000 1 100000").figure);
-	double alone = 1e18, recorded = 1e18;
-
-	for (int round = 0; round < 2; round++) {
-		alone = least(alone, measure(SELF "unmarked %ld 1 %ld", calls, steps).figure);
-		recorded =
-			least(recorded, measure(RUN SELF "marked %ld 1 %ld", calls, steps).figure);
-	}
-	report("a program of 100 us regions, slower by", 100 * (recorded / alone - 1), 2.5, "%");
 }
 
 /* @command takes the size from $n. */
@@ -218,15 +203,15 @@ int main(int argc, char **argv)
 	if (!mkdtemp(directory) || chdir(directory) || prctl(PR_SET_CHILD_SUBREAPER, 1))
 		err(1, "%s", directory);
 	measure_calls();
-	measure_slowdown();
+	report("a program of 100 us regions, slower by",
+	       measure(RUN SELF "work %d", WORK_SECONDS * 1000000 / REGION_US).figure, 2.5, "%");
 	measure_growth("threads", RUN SELF "threads $n", MOST_THREADS / 10);
-	measure_growth("regions", RUN SELF "marked $((100 * n)) $n 0", 1000);
+	measure_growth("regions", RUN SELF "marked $((100 * n)) $n", 1000);
 	measure_growth(
 		"ranks",
 		"rm -rf out; for rank in $(seq 0 $((n - 1))); do SLURM_JOB_ID=$$ SLURM_STEP_ID=0 "
 		"SLURM_PROCID=$rank SLURM_STEP_NUM_TASKS=$n \"$top_builddir/papi_amd_uncore\" run "
-		"-g mem -o out sh -c 'sleep 1; exec \"$0\" marked 10000 100 0' " SELF
-		"& done; wait",
+		"-g mem -o out sh -c 'sleep 1; exec \"$0\" marked 10000 100' " SELF "& done; wait",
 		12);
 	measure("rm -r %s", directory);
 	return 0;

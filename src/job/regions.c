@@ -25,6 +25,9 @@
 #define FIRST_WRITE_NS NS_PER_S
 #define LAST_WRITE_NS (8 * NS_PER_S)
 
+/* Of --overhead. The rest is for the begins and ends themselves, and for our work after a read. */
+#define BUDGETED_SHARE 0.85
+
 #define MOST_PENDING_DELTAS (1 << 18)
 
 /* Own reads that were counted for less of the threads' time than this do not divide an interval. */
@@ -318,7 +321,7 @@ static void choose_events(struct regions *regions, struct choice *choice,
 
 	/* Reads of the node, reads of a thread's own counters, and traps have a part each. */
 	costs = 1u + table->counts_segments + !selection_is_empty(&opts->functions);
-	table->budget = opts->overhead < 1 ? opts->overhead / costs : 1;
+	table->budget = opts->overhead < 1 ? BUDGETED_SHARE * opts->overhead / costs : 1;
 }
 
 struct regions *regions_new(struct choice *choice, const struct run_options *opts,

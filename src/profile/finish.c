@@ -128,7 +128,8 @@ static char *detail_of(const struct profile *profile, const struct row *row, uns
 
 	if (reason == REASON_OVERLAP && row->ranks.max_ns > row->ranks.min_ns)
 		return text_new("%.3g to %.3g s", row->ranks.min_ns / 1e9, row->ranks.max_ns / 1e9);
-	if (reason & (REASON_ESTIMATED | REASON_LOW_SHARE))
+	if (reason & (REASON_ESTIMATED | REASON_LOW_SHARE) &&
+	    field_value(profile, row, FIELD_MEASURED) < WHOLE_SHARE)
 		return text_new("%.3Lg%% measured",
 				100 * field_value(profile, row, FIELD_MEASURED));
 	if (reason & (REASON_OTHER_TRAFFIC | REASON_OWN_EXCEEDS) &&

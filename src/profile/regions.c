@@ -50,9 +50,12 @@ static void scan(struct regions_reader *reader, const char *path)
 	struct zen_error ignored;
 	size_t size;
 	FILE *stream = input_open(path, &size, &ignored);
-	json_t *start = stream ? json_loadf(stream, JSON_DISABLE_EOF_CHECK, NULL) : NULL, *name;
+	json_t *start = NULL, *name;
 	size_t i;
 
+	/* An editor may have put a byte-order mark first. */
+	if (stream && fscanf(stream, "%*3[^{]") != EOF)
+		start = json_loadf(stream, JSON_DISABLE_EOF_CHECK, NULL);
 	if (reader->launch->id && member_is(start, "launch", reader->launch->id))
 		json_array_foreach(json_object_get(start, "let_go"), i, name)
 			if (json_is_string(name))

@@ -81,6 +81,7 @@ socklen_t perf_group_address(const struct table *table, struct sockaddr_un *addr
 	return (socklen_t)(end - (char *)address);
 }
 
+/* Once the collector has gone, anyone could take its address. */
 void perf_group_send(struct table *table, struct thread_id thread, const int *fds,
 		     unsigned nr_events)
 {
@@ -99,17 +100,16 @@ void perf_group_send(struct table *table, struct thread_id thread, const int *fd
 				  .msg_iovlen = 1,
 				  .msg_control = &control,
 				  .msg_controllen = CMSG_LEN(nr_events * sizeof(int)) };
-	int flags = MSG_NOSIGNAL | (table_is_stalled(table) ? MSG_DONTWAIT : 0);
-	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	int fd = table_is_stalled(table) ? -1 : socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	long sent;
 
 	if (fd < 0)
 		return;
 	memcpy(CMSG_DATA(&control.header), fds, nr_events * sizeof(int));
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
-	sent = syscall(SYS_sendmsg, fd, &message, flags);
+	sent = syscall(SYS_sendmsg, fd, &message, MSG_NOSIGNAL);
 	if (sent < 0 && errno == EINTR)
-		sent = syscall(SYS_sendmsg, fd, &message, flags);
+		sent = syscall(SYS_sendmsg, fd, &message, MSG_NOSIGNAL);
 	if (sent < 0 && errno == EAGAIN)
 		table->given_up = true;
 	syscall(SYS_close, fd);
