@@ -21,9 +21,11 @@ enum zen_status zen_caller_read(struct zen_caller *caller, const struct zen_requ
 {
 	*caller = (struct zen_caller){ .attached = attached };
 
-	/* Where this fails, as in most containers, no policy can have been set either. */
-	if (zen_request_follows_caller(request) && request->formula.kind != ZEN_L3)
+	if (zen_request_follows_caller(request) && request->formula.kind != ZEN_L3) {
+		/* Where this fails, as in most containers, no policy can have been set either. */
 		syscall(SYS_get_mempolicy, NULL, &caller->policy, (long)ZEN_BITMAP_BITS, NULL, 0L);
+		zen_cpuset_memory_nodes(&caller->memory_nodes, &machine->fs);
+	}
 	if (request->where == ZEN_JOB)
 		return zen_cpuset_read(&caller->affinity, &machine->fs, err);
 	if (request->where == ZEN_LOCAL &&
@@ -120,7 +122,8 @@ static void add_memory_sockets(struct zen_bitmap *sockets, const struct zen_topo
 			known = false;
 	}
 	zen_bitmap_for_each(node, &nodes)
-		known = known && zen_topology_add_memory_sockets(topology, node, sockets);
+		known = known && zen_topology_add_memory_sockets(topology, node,
+								 &caller->memory_nodes, sockets);
 	for (int i = 0; !known && i < topology->sockets + topology->offline_sockets; i++)
 		zen_bitmap_set(sockets, i);
 }

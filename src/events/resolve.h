@@ -10,6 +10,7 @@ struct zen_caller {
 	int attached;		    /* the CPU that the set is attached to, or -1 */
 	struct zen_bitmap affinity; /* for ZEN_LOCAL, the thread's CPUs; for ZEN_JOB, the cpuset */
 	struct zen_bitmap policy; /* the NUMA nodes that the thread's memory policy names, if any */
+	struct zen_bitmap memory_nodes; /* and those that its cpuset allows */
 };
 
 /* Whether @request's domains depend on who starts it, and so may differ from start to start. */
@@ -17,7 +18,7 @@ bool zen_request_follows_caller(const struct zen_request *request);
 
 /*
  * Fills in @caller for @request alone, in a set attached to CPU @attached, or -1. It makes system
- * calls only if the request follows the caller; those for ZEN_JOB are cancellation points.
+ * calls only if the request follows the caller; some are cancellation points.
  */
 enum zen_status zen_caller_read(struct zen_caller *caller, const struct zen_request *request,
 				const struct zen_machine *machine, int attached,

@@ -152,6 +152,24 @@ enum zen_status zen_cpuset_read(struct zen_bitmap *cpus, const struct zen_sysfs 
 	return zen_sysfs_bitmap(fs, cpus, err, ZEN_CPU_DIR "/online");
 }
 
+static void note_memory_nodes(char *line, void *arg)
+{
+	struct zen_bitmap *nodes = arg, listed;
+
+	if (strcmp(strsep(&line, ":"), "Mems_allowed_list") == 0 && line &&
+	    zen_bitmap_parse(&listed, zen_trim(line)))
+		*nodes = listed;
+}
+
+/* Docker's default seccomp profile refuses get_mempolicy(), which would also tell. */
+void zen_cpuset_memory_nodes(struct zen_bitmap *nodes, const struct zen_sysfs *fs)
+{
+	struct zen_error ignored;
+
+	memset(nodes, 0xff, sizeof(*nodes));
+	zen_sysfs_lines(fs, note_memory_nodes, nodes, &ignored, "proc/self/status");
+}
+
 uint64_t zen_cgroup_memory_limit(const struct zen_sysfs *fs)
 {
 	struct cgroup cgroup = { .controller = "memory" };

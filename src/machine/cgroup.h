@@ -12,6 +12,9 @@
 enum zen_status zen_cpuset_read(struct zen_bitmap *cpus, const struct zen_sysfs *fs,
 				struct zen_error *err);
 
+/* The NUMA nodes on which the cpuset lets it have memory; all if that cannot be told. */
+void zen_cpuset_memory_nodes(struct zen_bitmap *nodes, const struct zen_sysfs *fs);
+
 /* The least limit, in bytes, of its cgroup and those above; UINT64_MAX if none can be seen. */
 uint64_t zen_cgroup_memory_limit(const struct zen_sysfs *fs);
 

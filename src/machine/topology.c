@@ -215,16 +215,18 @@ bool zen_topology_splits_sockets(const struct zen_topology *topology)
 	return topology->nodes > topology->sockets;
 }
 
-static bool socket_has_memory(const struct zen_topology *t, int socket)
+static bool socket_has_memory(const struct zen_topology *t, int socket,
+			      const struct zen_bitmap *allowed)
 {
 	for (const struct zen_place *place = t->place; place < t->place + t->cpus; place++)
-		if (place->socket == socket && zen_bitmap_test(&t->with_memory, place->node))
+		if (place->socket == socket && zen_bitmap_test(&t->with_memory, place->node) &&
+		    zen_bitmap_test(allowed, place->node))
 			return true;
 	return false;
 }
 
 bool zen_topology_add_memory_sockets(const struct zen_topology *t, int node,
-				     struct zen_bitmap *sockets)
+				     const struct zen_bitmap *allowed, struct zen_bitmap *sockets)
 {
 	int socket = -1;
 
@@ -238,7 +240,7 @@ bool zen_topology_add_memory_sockets(const struct zen_topology *t, int node,
 	/* If an offline socket has left no NUMA node without CPUs, it shares one with ours. */
 	if (socket < 0 || (t->offline_sockets && !t->has_cpuless_node))
 		return false;
-	return socket_has_memory(t, socket);
+	return socket_has_memory(t, socket, allowed);
 }
 
 const struct zen_place *zen_topology_place(const struct zen_topology *topology, int cpu)

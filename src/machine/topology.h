@@ -33,10 +33,11 @@ bool zen_topology_splits_sockets(const struct zen_topology *topology);
 
 /*
  * Adds to @sockets those whose DRAM serves NUMA node @node: one, or in NPS0 several. Returns false
- * if it could be any socket's, as when @node has no CPU, or its socket has no DRAM.
+ * if it could be any socket's, as when @node has no CPU, or its socket has no DRAM in the
+ * @allowed nodes.
  */
 bool zen_topology_add_memory_sockets(const struct zen_topology *topology, int node,
-				     struct zen_bitmap *sockets);
+				     const struct zen_bitmap *allowed, struct zen_bitmap *sockets);
 
 /* NULL if there is no such CPU, or it is offline. */
 const struct zen_place *zen_topology_place(const struct zen_topology *topology, int cpu);

@@ -131,6 +131,12 @@ TEST(local_dram_follows_the_threads_memory)
 	assert_string_equal(cpus_of(name), "0 16");
 	policy = "";
 
+	fixture_write("proc/self/status", "Name:\tapp\nMems_allowed_list:\t1\nSeccomp:\t2\n");
+	assert_string_equal(cpus_of(name), "16");
+	fixture_write("proc/self/status", "Mems_allowed_list:\t0\n"); /* docker --cpuset-mems=0 */
+	assert_string_equal(cpus_of(name), "0 16");
+	fixture_remove("proc/self/status");
+
 	fixture_write(NODES "has_memory", "0\n"); /* socket 1 has no DIMMs */
 	use_machine(NULL);
 	assert_string_equal(cpus_of(name), "0 16");
