@@ -96,7 +96,7 @@ static void open_everywhere(const char *name)
 		open_on_pmu(name, name);
 }
 
-/* Events that outnumber the counters take turns, so each count is scaled to the whole time. */
+/* Events that outnumber the counters are multiplexed, so each count is scaled to the whole time. */
 static void print_sum(const char *name)
 {
 	int estimated = 0;

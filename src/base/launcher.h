@@ -26,8 +26,7 @@ struct zen_scheduler {
 	const char *hosts, *hosts_file; /* or their names, with repeats and perhaps counts */
 };
 
-/* Each ends with a NULL name. Where several launchers' variables are set, the first is innermost.
- */
+/* Each ends with a NULL name. Of the launchers whose variables are set, the first is innermost. */
 extern const struct zen_launcher zen_launchers[];
 extern const struct zen_scheduler zen_schedulers[];
 

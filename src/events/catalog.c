@@ -235,27 +235,27 @@ bool zen_catalog_find(const struct zen_model *model, enum zen_component componen
 	return search(model, component, &(struct search){ .name = name, .event = event });
 }
 
-struct tally {
+struct event_count {
 	unsigned kinds, count;
 };
 
 static bool add_row(const struct row *row, void *arg)
 {
-	struct tally *tally = arg;
+	struct event_count *sum = arg;
 	unsigned kinds = 0;
 
 	for (unsigned i = 0; i < row->event.nr_sources; i++)
 		kinds |= 1u << row->event.sources[i].kind;
-	if (kinds & tally->kinds)
-		tally->count += row->count;
+	if (kinds & sum->kinds)
+		sum->count += row->count;
 	return false;
 }
 
 unsigned zen_catalog_count(const struct zen_model *model, enum zen_component component,
 			   unsigned kinds)
 {
-	struct tally tally = { .kinds = kinds };
+	struct event_count sum = { .kinds = kinds };
 
-	walk(model, component, add_row, &tally);
-	return tally.count;
+	walk(model, component, add_row, &sum);
+	return sum.count;
 }

@@ -151,12 +151,8 @@ void zen_describe(char *buf, size_t size, const struct zen_request *request,
 	zen_describe_unconfirmed(buf, size, request, machine);
 }
 
-enum zen_unit zen_request_unit_id(const struct zen_request *request)
-{
-	return request->measure == ZEN_MEASURE_COUNT ? request->event.unit_id : ZEN_UNIT_NS;
-}
-
 const char *zen_request_unit(const struct zen_request *request)
 {
-	return zen_unit_name(zen_request_unit_id(request));
+	return zen_unit_name(request->measure == ZEN_MEASURE_COUNT ? request->event.unit_id
+								   : ZEN_UNIT_NS);
 }

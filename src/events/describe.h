@@ -28,8 +28,7 @@ void zen_describe_unconfirmed(char *buf, size_t size, const struct zen_request *
 void zen_describe(char *buf, size_t size, const struct zen_request *request,
 		  const struct zen_machine *machine);
 
-/* The unit of @request's value, which with :time is not its event's; and that unit's name. */
-enum zen_unit zen_request_unit_id(const struct zen_request *request);
+/* The unit of @request's value, which with :time is not its event's. */
 const char *zen_request_unit(const struct zen_request *request);
 
 #endif

@@ -175,7 +175,8 @@ static enum zen_status complete_filter(const struct encoder *e, bool sampled, st
 	return status ? status : complete_ids(e, sampled, err);
 }
 
-bool zen_filter_narrows(const struct zen_format *format, const struct zen_config *config)
+/* Whether the filter fields in @config leave out part of an L3 domain. */
+static bool filter_narrows(const struct zen_format *format, const struct zen_config *config)
 {
 	static const char *const full[] = { "threadmask", "slicemask", "enallcores",
 					    "enallslices" };
@@ -216,7 +217,7 @@ enum zen_status zen_encode_extra(struct zen_request *request, const struct zen_m
 		return ZEN_OK;
 	status = complete_filter(&e, zen_is_sampled(machine, kind, event), err);
 	if (!status && !raw && (event == ZEN_L3_FILL_LATENCY || event == ZEN_L3_FILL_REQUESTS) &&
-	    zen_filter_narrows(e.format, e.extra))
+	    filter_narrows(e.format, e.extra))
 		return zen_fail(
 			err, ZEN_EQUALIFIER,
 			"the hardware ignores core, thread and slice filters on this event");

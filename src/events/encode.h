@@ -25,9 +25,6 @@ enum zen_status zen_encode_check(const struct zen_machine *machine,
 enum zen_status zen_encode_extra(struct zen_request *request, const struct zen_machine *machine,
 				 const struct zen_given *given, struct zen_error *err);
 
-/* Whether the filter fields in @config, as zen_encode() gave it, leave out part of an L3 domain. */
-bool zen_filter_narrows(const struct zen_format *format, const struct zen_config *config);
-
 /* The whole configuration for instance @nth of @run, which is one of @request's. */
 struct zen_config zen_encode(const struct zen_request *request, const struct zen_machine *machine,
 			     const struct zen_run *run, unsigned nth);

@@ -22,12 +22,10 @@ void zen_say_causes(unsigned causes, unsigned remedies);
 /* PAPI's code for @status. */
 int zen_papi_code(enum zen_status status);
 
-/* Prints "@subject: @err", unless this process has lately printed the same line. Returns its code.
- */
+/* Prints "@subject: @err", unless that line was lately printed. Returns PAPI's code for it. */
 int zen_papi_fail(const char *subject, const struct zen_error *err);
 
-/* Prints "@subject: @reason", unless it has lately printed the same reason, whatever the subject.
- */
+/* Prints "@subject: @reason", unless that reason was lately printed, with any subject. */
 void zen_say_reason(const char *subject, const char *reason);
 
 /* Lets every line be printed again. A forked child does so by itself. */

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* What all of the tool shares: its exit statuses, its error messages, its texts and its output
- * files. */
+/* What all of the tool shares: exit statuses, error messages, texts and output files. */
 #ifndef ZEN_UTIL_UTIL_H
 #define ZEN_UTIL_UTIL_H
 

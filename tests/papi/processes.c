@@ -197,7 +197,7 @@ TEST(a_claim_is_for_one_event_and_ends_at_stop)
 	assert_int_equal(count_once(same), 7);
 }
 
-/* With no job named, a number in the event keeps other test programs' claims apart. */
+/* With no job named, a number in the event keeps other test programs' locks apart. */
 static void start_with_no_job(void *name)
 {
 	const char *root = fixture_path("offline");

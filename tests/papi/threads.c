@@ -177,12 +177,12 @@ TEST(one_threads_start_reset_and_stop_do_not_disturb_another)
 		else
 			writes += worker[i].value[0];
 	}
-	/* At the least, the first to claim them sees its own; and no write is counted twice. */
+	/* At the least, the first to own them sees its own; and no write is counted twice. */
 	assert_in_range(writes, 1, 800);
 	assert_int_equal(value_of(set, 0), 800);
 }
 
-static void *claim_with_its_time(void *arg)
+static void *own_with_its_time(void *arg)
 {
 	struct worker *worker = arg;
 	int set = register_and_make_set(worker->events);
@@ -210,8 +210,7 @@ TEST(an_event_and_its_time_have_one_owner)
 				  "amd_df:::umc_cas_cmd.rd:channel=0:once:time=enabled"
 		};
 		assert_int_equal(
-			pthread_create(&worker[i].thread, NULL, claim_with_its_time, &worker[i]),
-			0);
+			pthread_create(&worker[i].thread, NULL, own_with_its_time, &worker[i]), 0);
 	}
 	for (size_t i = 0; i < LENGTH(worker); i++)
 		pthread_join(worker[i].thread, NULL);

@@ -71,7 +71,7 @@ check_variant() {
 	counts "$1: TOT_INS + TOT_CYC count" "$1-basic"
 	counts "$1: TOT_INS + BR_INS + BR_MSP count" "$1-branches"
 	contains "$1: a plain set refuses FP_OPS" "$(result "$1-presets")" "PAPI_FP_OPS refused at add"
-	check "$1: FP_OPS starts when multiplexed, and TOT_INS beside it gets its turns" \
+	check "$1: FP_OPS starts when multiplexed, and TOT_INS beside it gets its time slices" \
 		grep -E '^ok [0-9]+ [1-9]' <(result "$1-flops")
 	is "$1: papi_avail -d runs to its end" "$(result "$1-avail" | grep -E '^(Of|exit)' | cut -c1-3)" "Of "
 }

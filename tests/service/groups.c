@@ -260,7 +260,7 @@ TEST(a_group_is_kept_while_it_gets_time_slices_and_not_once_it_starves)
 	struct handle handle[4];
 
 	serve("milan");
-	for (int rival = 0; rival < 8; rival++)
+	for (int other = 0; other < 8; other++)
 		fake_compete(FAKE_L3, 0, 6);
 	handle[0] = open_misses(client = connect_client());
 	fake_advance(FAKE_S);

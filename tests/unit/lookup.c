@@ -8,15 +8,15 @@
 
 #define EVENT_AND_MASK UINT64_C(0x3f0f00ffff)
 
-static char remark[TRANSLATION_MAX];
+static char translation[TRANSLATION_MAX];
 
-/* The name that PAPI takes for @typed, or the refusal. Sets the remark too. */
+/* The name that PAPI takes for @typed, or the refusal. Sets the translation too. */
 static const char *spelt(const char *typed)
 {
 	static char full[FULL_NAME_MAX];
 
-	if (!lookup_translation(remark, sizeof(remark), machine, typed))
-		*remark = '\0';
+	if (!lookup_translation(translation, sizeof(translation), machine, typed))
+		*translation = '\0';
 	if (lookup(&request, machine, typed, &err))
 		return err.text;
 	full_name(full, request.event.component, request.name);
@@ -56,10 +56,10 @@ TEST(perfs_syntax_gives_a_name_for_papi)
 	use_machine("genoa");
 	for (size_t i = 0; i < LENGTH(same); i++) {
 		assert_string_equal(spelt(same[i][0]), same[i][1]);
-		assert_contains(remark, same[i][1]);
+		assert_contains(translation, same[i][1]);
 	}
 	spelt("l3_misses");
-	assert_string_equal(remark, "");
+	assert_string_equal(translation, "");
 }
 
 TEST(a_fault_in_perfs_syntax_is_named)
@@ -179,8 +179,8 @@ static void check_other_name(const char *pmu, const char *name, uint64_t config)
 	same = (config_of(name) & EVENT_AND_MASK) == (config & EVENT_AND_MASK);
 	assert_string_equal(zen_kind_name(request.formula.kind), pmu);
 	assert_int_equal(request.formula.weight, 1);
-	if (same == (strstr(remark, "a different counter: LIKWID has") != NULL))
-		stop_test("%s: %s", name, remark);
+	if (same == (strstr(translation, "a different counter: LIKWID has") != NULL))
+		stop_test("%s: %s", name, translation);
 }
 
 TEST(likwids_and_libpfm4s_names_give_their_counter_or_say_that_ours_differs)
@@ -192,7 +192,7 @@ TEST(likwids_and_libpfm4s_names_give_their_counter_or_say_that_ours_differs)
 			    "amd_l3:::L3_ACCESSES:cpu=0");
 	assert_string_equal(spelt("perf_event_uncore:::amd64_fam19h_zen3_l3::unc_l3_misses"),
 			    "amd_l3:::L3_MISS_LATENCY_REQUESTS");
-	assert_contains(remark, "different counter from amd_l3:::L3_MISSES");
+	assert_contains(translation, "different counter from amd_l3:::L3_MISSES");
 	assert_string_equal(spelt("DRAM_CHANNEL_2:DFC1"),
 			    "amd_df:::dram_channel_data_controller_2");
 	assert_contains(spelt("DRAM_CHANNEL_8"), "no event has this name");
@@ -241,11 +241,11 @@ TEST(perfs_metrics_lead_to_our_events)
 	for (size_t i = 0; i < LENGTH(expected); i++) {
 		use_machine(expected[i][0]);
 		assert_contains(spelt(expected[i][1]), expected[i][2]);
-		assert_null(strstr(remark, "different"));
+		assert_null(strstr(translation, "different"));
 	}
 	use_machine("genoa-nps4");
 	assert_string_equal(spelt("umc_mem_bandwidth"), "amd_df:::DRAM_BYTES");
-	assert_contains(remark, "different counters here; :via=umc");
+	assert_contains(translation, "different counters here; :via=umc");
 }
 
 /* Each word of @note that has an underscore must be an event, once a final N is a number. */

@@ -4,7 +4,7 @@
 
 if [ -x "$programs/high_level" ]; then
 	dram_flows 0
-	calm=$flows
+	idle_flows=$flows
 	dram_flows 300000000
 	heavy=$flows
 	dram_flows 100000000
@@ -16,9 +16,9 @@ if [ -x "$programs/high_level" ]; then
 	run env LD_PRELOAD="$programs/traffic.so" PAPI_EVENTS=amd_df:::DRAM_BYTES,amd_l3:::L3_MISSES \
 		MODEL_SCRIPT="\
 PAPI_hl_region_begin flow $heavy; sleep 1000
-PAPI_hl_region_end inject l3 0 104 3000 l3 6 104 3; flow $calm; totals fill
+PAPI_hl_region_end inject l3 0 104 3000 l3 6 104 3; flow $idle_flows; totals fill
 PAPI_hl_region_begin flow $light; sleep 1000
-PAPI_hl_region_end inject l3 2 104 1001; flow $calm; totals sum" "$programs/high_level"
+PAPI_hl_region_end inject l3 2 104 1001; flow $idle_flows; totals sum" "$programs/high_level"
 	is "high_level.c runs without a warning" "$status $output" "0 sum 140737479966720"
 
 	for region in fill:3003 sum:1001; do

@@ -22,13 +22,13 @@ measure() {
 
 # measure_flow: sets $expected too, to the bytes that flowed through the fabric in a second.
 measure_flow() {
-	local calm before
+	local idle_flows before
 	dram_flows 0
-	calm=$flows
+	idle_flows=$flows
 	dram_flows 100000000
 	fabric_total
 	before=$total
-	measure "flow $flows" "sleep 1000" "flow $calm"
+	measure "flow $flows" "sleep 1000" "flow $idle_flows"
 	fabric_total
 	expected=$((64 * (total - before)))
 	diag "DRAM_BYTES $bytes, modelled $expected, measured $share% of the time"

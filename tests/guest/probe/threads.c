@@ -30,7 +30,7 @@ static void *work(void *argument)
 	for (int i = 0; i < code_count; i++)
 		add_code(codes[i]);
 
-	/* Together, so that they race for the claims and the groups. */
+	/* Together, so that they race for the :once locks and the groups. */
 	pthread_barrier_wait(&ready);
 	step_start(NULL);
 	pthread_barrier_wait(&started);

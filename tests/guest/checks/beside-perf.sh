@@ -6,11 +6,11 @@ dram=("add amd_df:::DRAM_BYTES"{,:time=enabled,:time=running})
 
 paused_probe "pin amd_df 0" "pin amd_df 4" pause
 dram_flows 0
-calm=$flows
+idle_flows=$flows
 dram_flows 100000000
 fabric_total
 before=$total
-run probe "${dram[@]}" start "flow $flows" "sleep 1500" "flow $calm" stop
+run probe "${dram[@]}" start "flow $flows" "sleep 1500" "flow $idle_flows" stop
 fabric_total
 read -r bytes enabled running <<<"$output"
 within "beside a monitor, DRAM_BYTES is counted in groups of three" "$bytes" $((64 * (total - before))) 10

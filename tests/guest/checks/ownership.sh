@@ -7,7 +7,7 @@ count=("${once[@]}" "inject l3 0 104 70 l3 6 104 7" stop)
 
 paused_probe "${once[@]}" pause stop
 run probe "${once[@]}" stop
-contains "a process that loses its claim, with no job named, is warned" "$output" "set PAPI_AMD_UNCORE_JOB"
+contains "a process that loses the lock, with no job named, is warned" "$output" "set PAPI_AMD_UNCORE_JOB"
 resume_probe "$paused"
 
 PAPI_AMD_UNCORE_JOB=one paused_probe "${once[@]}" pause stop
@@ -20,14 +20,14 @@ is "and the owner has counted all that happened meanwhile" "$output" $((3 * 77))
 
 paused_probe "${once[@]}" pause stop
 kill_probe "$paused"
-prints "the claims of a killed owner are free again" 77 "${count[@]}"
+prints "the locks of a killed owner are free again" 77 "${count[@]}"
 
 # The guest's /dev/shm is its own. There, root stands for the other user and nobody is the victim.
 echo 0 >/proc/sys/kernel/perf_event_paranoid
 chmod o+w "$model/inject"
-claims=/dev/shm/papi-amd-uncore-65534
-install -m 666 /dev/null $claims
+lock_file=/dev/shm/papi-amd-uncore-65534
+install -m 666 /dev/null $lock_file
 run as_nobody probe "${count[@]}"
 is "a file that another user made first does not stop :once" "$output" 77
-is "which takes a private file of its own" "$(stat -c '%u %a' $claims.*)" "65534 600"
-rm $claims $claims.*
+is "which takes a private file of its own" "$(stat -c '%u %a' $lock_file.*)" "65534 600"
+rm $lock_file $lock_file.*
