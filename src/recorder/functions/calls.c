@@ -12,8 +12,8 @@
 #define CREDIT_NS (50 * NS_PER_MS)
 
 /* The traps that a function has before it is judged: with credit left, and with none. */
-#define TRIAL_TRAPS 128
-#define SHORT_TRIAL_TRAPS 32
+#define TRIAL_TRAPS 64
+#define SHORT_TRIAL_TRAPS 24
 #define LONG_RUN_TRAPS 2048
 
 #define DISTORTION 4 /* if traps take this part of a function's time, its figures are theirs */
