@@ -20,7 +20,7 @@ launch program "$alice" probe "$misses" start "exec pause"
 until_paused program
 check "nor does a program after exec" await counters_are 0
 is "which has inherited nothing" \
-	"$(find "/proc/${process[program]}/fd" -lname '*perf_event*' -o -lname 'socket:*')" ""
+	"$(find "/proc/${process[program]}/fd" -lname '*perf_event*' -o -lname 'socket:*' 2>&1)" ""
 finish program
 finish idle
 
@@ -60,7 +60,7 @@ counts "afterwards the service goes on" 8 "$alice" "$misses" start "inject l3 0 
 kill -s STOP "$service"
 launch sender "$bob" linger /run/papi-amd-uncore/socket
 until_paused sender
-is "a client sends a descriptor that is slow to close" "$output" ""
+is "a client sends a descriptor that is slow to close" "$output$(kill -0 "${process[sender]}" 2>&1)" ""
 kill -s CONT "$service"
 counts "which holds up nobody" 3 "$alice" "$misses" start "inject l3 0 104 3" stop
 finish sender
