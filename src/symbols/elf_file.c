@@ -80,6 +80,7 @@ static void look_at_sections(struct elf_file *file)
 		if (name && (!strcmp(name, ".go.buildinfo") || strstr(name, ".gopclntab")))
 			mark(file, ELF_STOPS_PROCESS,
 			     "has Go's runtime, with its own stacks and signals");
+		file->stripped &= header.sh_type != SHT_SYMTAB;
 		if (header.sh_type != SHT_DYNAMIC)
 			continue;
 		for (int i = 0; gelf_getdyn(elf_getdata(s, NULL), i, &entry); i++)
@@ -115,14 +116,16 @@ static void read_symbols(struct elf_file *file, Dwfl_Module *module, uint64_t bi
 		GElf_Addr address;
 		GElf_Word section;
 		GElf_Sym sym;
+		Elf *source;
 		const char *raw =
-			dwfl_module_getsym_info(module, i, &sym, &address, &section, NULL, NULL);
+			dwfl_module_getsym_info(module, i, &sym, &address, &section, &source, NULL);
 		uint64_t offset;
 		unsigned roles;
 		int type;
 
 		if (!raw)
 			continue;
+		file->stripped &= source == file->elf; /* or it has a debug file */
 		file->fortran |= is_fortran_symbol(raw);
 		type = GELF_ST_TYPE(sym.st_info);
 		offset = address - bias - file->text_address;
@@ -143,9 +146,6 @@ static void read_symbols(struct elf_file *file, Dwfl_Module *module, uint64_t bi
 		};
 	}
 	qsort(file->symbols, file->nr_symbols, sizeof(*file->symbols), by_offset);
-	file->stripped = true;
-	for (size_t i = 0; i < file->nr_symbols; i++)
-		file->stripped &= file->symbols[i].global;
 }
 
 const char *symbol_name(const struct elf_file *file, struct symbol *symbol)
@@ -198,6 +198,7 @@ void elf_file_read(struct elf_file *file, int fd, const char *path)
 		return;
 	}
 	find_text(file);
+	file->stripped = true;
 	look_at_sections(file);
 	read_symbols(file, module, bias, header.e_entry);
 	classify(file);
