@@ -96,7 +96,7 @@ json_t *json_of_row(const struct profile *profile, const struct row *row)
 					  "per_s", number_of(row_count(row, i)->rate, false),
 					  "unit", profile->events[i].unit));
 	json_add_notes(object, &row->notes);
-	if (!row->notes.first) { /* ranks and intervals have only flags */
+	if (!row->notes.first) { /* intervals have only flags */
 		add_flags(array_at(object, "notes"), row->flags, zen_flag_meaning);
 		add_flags(array_at(object, "note_codes"), row->flags, zen_flag_name);
 	}
@@ -112,14 +112,16 @@ static void put(FILE *stream, const char *before, json_t *value, size_t style)
 	json_decref(value);
 }
 
-/* Row by row, since the ranks of a large job would not fit in memory as one object. */
+/* Row by row, since a large job's would not fit in memory. NULL gives the rows of the view. */
 static void put_rows(FILE *stream, const struct profile *profile, const char *key,
 		     const struct rows *rows)
 {
+	const char *before = "\n  ";
+
 	fprintf(stream, "\"%s\": [", key);
-	for_each_row(row, rows)
-		put(stream, row == rows->first ? "\n  " : ",\n  ", json_of_row(profile, row),
-		    STYLE);
+	for (const struct row *row = rows ? rows->first : profile_next(profile, NULL); row;
+	     row = rows ? row->next : profile_next(profile, row), before = ",\n  ")
+		put(stream, before, json_of_row(profile, row), STYLE);
 	fputs("],\n", stream);
 }
 
@@ -140,7 +142,7 @@ static void put_run(FILE *stream, const struct profile *profile)
 	put_rows(stream, profile, "nodes", &profile->nodes);
 	put_rows(stream, profile, "sockets", &profile->sockets);
 	if (profile->view == VIEW_RANK)
-		put_rows(stream, profile, "ranks", &profile->ranks);
+		put_rows(stream, profile, "ranks", NULL);
 	else if (profile->view == VIEW_SOCKET)
 		put_rows(stream, profile, "channels", &profile->channels);
 	else if (profile->view == VIEW_TIME)

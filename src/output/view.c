@@ -12,8 +12,10 @@
 
 bool view_is_minor(const struct profile *profile, const struct row *row)
 {
-	long double bytes = row_count(row, EVENT_DRAM)->value;
+	long double bytes;
 
+	row = row->kind == ROW_RANK ? row->parent : row;
+	bytes = row_count(row, EVENT_DRAM)->value;
 	return row->kind == ROW_REGION &&
 	       (row->automatic || profile->regions.count > FEW_REGIONS) &&
 	       !(row->flags & ZEN_FLAG_MISMATCHED) && row->ns < MINOR_SHARE * profile->total->ns &&

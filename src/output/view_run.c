@@ -62,7 +62,9 @@ static void add_lines(struct table *t, const struct profile *profile)
 
 	profile_for_each_row(row, profile) {
 		if (row->kind == ROW_RANK)
-			add_line(t, profile, row, row->parent->depth);
+			add_line(t, profile,
+				 memcpy(arena_array(&t->arena, 1, sizeof(*row)), row, sizeof(*row)),
+				 row->depth);
 		else if (row->kind != ROW_NODE || nodes)
 			add_line(t, profile, row, row->kind == ROW_CHANNEL ? 1 : row->depth);
 		if (row->kind == ROW_SOCKET && nodes)

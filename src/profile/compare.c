@@ -146,11 +146,11 @@ struct spread comparison_spread(const struct comparison *c, const struct compare
 	return spread;
 }
 
-/* A run that was killed or failed is short, and no faster for that. */
+/* A run that was killed or failed, or whose record was cut, is short, and no faster for that. */
 static bool all_finished(const struct variant *variant)
 {
 	for (size_t i = 0; i < variant->nr_runs; i++)
-		if (variant->runs[i]->unfinished)
+		if (variant->runs[i]->unfinished || variant->runs[i]->total->reasons & REASON_CUT)
 			return false;
 	return true;
 }

@@ -25,15 +25,6 @@
 #define FAR_MORE_OWN 1.5
 #define FAR_BYTES 1e8
 
-static int compare_ranks(const void *a, const void *b)
-{
-	const struct row *x = *(struct row *const *)a, *y = *(struct row *const *)b;
-
-	if (x->parent != y->parent)
-		return x->parent->number < y->parent->number ? -1 : 1;
-	return (x->number > y->number) - (x->number < y->number);
-}
-
 static void mark_counted(struct profile *profile, const struct row *first)
 {
 	for (const struct row *row = first; row; row = row->next)
@@ -194,7 +185,7 @@ static void finish_row(const struct profile *profile, struct row *row)
 	if (row->reasons & REASON_LOW_SHARE)
 		causes &= ~(unsigned)ZEN_LOW_SHARE;
 	row->flags = zen_causes_flags(causes) | reasons_flags(row->reasons);
-	if (row->kind == ROW_RANK || row->kind == ROW_INTERVAL)
+	if (row->kind == ROW_INTERVAL)
 		return;
 
 	zen_for_each_cause(cause, causes) {
@@ -237,12 +228,10 @@ static void note_absent(struct profile *profile)
 
 void profile_finish(struct profile *profile)
 {
-	const struct rows *const lists[] = { &profile->regions, &profile->nodes,
-					     &profile->sockets, &profile->channels,
-					     &profile->ranks,	&profile->intervals };
+	const struct rows *const lists[] = { &profile->regions, &profile->nodes, &profile->sockets,
+					     &profile->channels, &profile->intervals };
 
 	profile_order_regions(profile);
-	rows_sort(&profile->ranks, compare_ranks);
 	mark_counted(profile, profile->regions.first);
 	mark_counted(profile, profile->nodes.first);
 	mark_counted(profile, profile->total);

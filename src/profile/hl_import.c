@@ -302,8 +302,9 @@ static void end_rank(struct hl_import *import)
 		if (side_by_side && totals->entries < processes)
 			r->reasons |= REASON_SOME_RANKS;
 		if (r->row)
-			row_add_rank(import->profile, r->row, rank->number, totals->calls,
-				     in_turn ? NAN : totals->ns);
+			row_add_rank(import->profile, r->row,
+				     (struct rank_time){ rank->number, totals->calls,
+							 in_turn ? NAN : totals->ns });
 	}
 	import->processes_ns = 0;
 }

@@ -26,11 +26,17 @@ static const struct {
 	[EVENT_DRAM_REMOTE] = { "dram_remote_bytes", "bytes", false },
 };
 
+struct rank_cursor {
+	struct row row;
+	size_t index; /* in its parent's rank_times */
+};
+
 struct profile *profile_new(enum view view)
 {
 	struct profile *profile = or_die(calloc(1, sizeof(*profile)));
 
 	profile->view = view;
+	profile->cursor = or_die(calloc(1, sizeof(*profile->cursor)));
 	profile->started = NAN;
 	profile->total = row_new(ROW_JOB, NULL, "total");
 	profile->peak = (struct peak){ NAN, NAN, NAN, 0, false };
@@ -65,9 +71,9 @@ void profile_free(struct profile *profile)
 	rows_free(&profile->nodes);
 	rows_free(&profile->sockets);
 	rows_free(&profile->channels);
-	rows_free(&profile->ranks);
 	rows_free(&profile->intervals);
 	notes_free(&profile->notes);
+	free(profile->cursor);
 	free(profile->directory);
 	free(profile->launch);
 	free(profile->command);
@@ -199,14 +205,42 @@ static struct row *next_socket_or_channel(const struct profile *profile, const s
 	return row->next && row->next->parent == row->parent ? row->next : row->parent->next;
 }
 
+static struct row *next_rank(const struct profile *profile, const struct row *row)
+{
+	struct row *region = row ? row->parent : profile->regions.first;
+	size_t index = row ? profile->cursor->index + 1 : 0;
+
+	for (; region && index == region->nr_rank_times; index = 0)
+		region = region->next;
+	if (!region && !(row && row->parent == profile->total))
+		region = profile->total;
+	if (!region || !region->nr_rank_times)
+		return NULL;
+	if (!index)
+		qsort(region->rank_times, region->nr_rank_times, sizeof(struct rank_time),
+		      compare_rank_times);
+	profile->cursor->index = index;
+	profile->cursor->row = (struct row){ .kind = ROW_RANK,
+					     .parent = region,
+					     .name = region->name,
+					     .depth = region->depth,
+					     .number = region->rank_times[index].rank,
+					     .nr_nodes = 1,
+					     .nr_ranks = 1,
+					     .calls = region->rank_times[index].calls,
+					     .ns = region->rank_times[index].ns,
+					     .self_ns = NAN };
+	return &profile->cursor->row;
+}
+
 struct row *profile_next(const struct profile *profile, const struct row *row)
 {
 	if (profile->view == VIEW_SOCKET)
 		return next_socket_or_channel(profile, row);
+	if (profile->view == VIEW_RANK)
+		return next_rank(profile, row);
 	if (row && row->next)
 		return row->next;
-	if (profile->view == VIEW_RANK)
-		return row ? NULL : profile->ranks.first;
 	if (profile->view == VIEW_TIME)
 		return row ? NULL : profile->intervals.first;
 
@@ -251,6 +285,7 @@ void row_free(struct row *row)
 		free(row->host);
 	}
 	notes_free(&row->notes);
+	free(row->rank_times);
 	free(row->counts);
 	free(row);
 }
@@ -387,29 +422,32 @@ void row_forget(struct row *row, unsigned reason)
 		count_forget(&row->counts[i], reason);
 }
 
-struct row *row_add_rank(struct profile *profile, struct row *row, unsigned rank, double calls,
-			 double ns)
+void row_add_rank(const struct profile *profile, struct row *row, struct rank_time time)
 {
-	struct row *part;
+	size_t count = row->nr_rank_times;
 
-	if (!isnan(ns)) {
-		if (!row->ranks.count || ns > row->ranks.max_ns ||
-		    (ns == row->ranks.max_ns && rank < row->ranks.slowest)) {
-			row->ranks.max_ns = ns;
-			row->ranks.slowest = rank;
+	if (!isnan(time.ns)) {
+		if (!row->ranks.count || time.ns > row->ranks.max_ns ||
+		    (time.ns == row->ranks.max_ns && time.rank < row->ranks.slowest)) {
+			row->ranks.max_ns = time.ns;
+			row->ranks.slowest = time.rank;
 		}
-		row->ranks.min_ns = row->ranks.count++ ? fmin(row->ranks.min_ns, ns) : ns;
-		row->ranks.sum_ns += ns;
+		row->ranks.min_ns = row->ranks.count++ ? fmin(row->ranks.min_ns, time.ns) : time.ns;
+		row->ranks.sum_ns += time.ns;
 	}
 	if (profile->view != VIEW_RANK)
-		return NULL;
-	part = row_new(ROW_RANK, row, NULL);
-	part->depth = row->depth;
-	part->number = rank;
-	part->nr_nodes = part->nr_ranks = 1;
-	part->calls = calls;
-	part->ns = ns;
-	return rows_append(&profile->ranks, part);
+		return;
+	if (!(count & (count - 1))) /* the array doubles when it is full */
+		row->rank_times =
+			or_die(reallocarray(row->rank_times, count ? 2 * count : 1, sizeof(time)));
+	row->rank_times[row->nr_rank_times++] = time;
+}
+
+int compare_rank_times(const void *a, const void *b)
+{
+	const struct rank_time *x = a, *y = b;
+
+	return (x->rank > y->rank) - (x->rank < y->rank);
 }
 
 struct note *note_append(struct note_list *notes, unsigned flag, char *text, char *detail)

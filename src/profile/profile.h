@@ -79,6 +79,12 @@ struct host {
 	bool unlike_peak;			     /* in its processor or its CPUs */
 };
 
+/* One rank's part of a region, or of the total. */
+struct rank_time {
+	unsigned rank;
+	double calls, ns;
+};
+
 struct row {
 	struct row *next; /* in its list */
 	struct row *parent;
@@ -102,6 +108,8 @@ struct row {
 		unsigned count, slowest;
 		double min_ns, max_ns, sum_ns;
 	} ranks;
+	struct rank_time *rank_times; /* only in VIEW_RANK */
+	size_t nr_rank_times;
 
 	struct count *counts; /* see row_count() */
 	int nr_counts;
@@ -110,7 +118,7 @@ struct row {
 	struct host *host;	  /* a node's */
 	const struct row *leader; /* the region that had most of an interval, or NULL */
 
-	/* From profile_finish(). Ranks and intervals have flags but no notes. */
+	/* From profile_finish(). Intervals have flags but no notes. */
 	unsigned flags;
 	struct note_list notes;
 };
@@ -155,16 +163,16 @@ struct profile {
 	int nr_events;
 
 	struct row *total;
-	struct rows regions;  /* from profile_finish(): each before those inside it */
-	struct rows nodes;    /* none in stat */
-	struct rows sockets;  /* a node's are together */
-	struct rows channels; /* a socket's are together */
-	struct rows ranks; /* only in VIEW_RANK: a region's are together, in the regions' order */
+	struct rows regions;   /* from profile_finish(): each before those inside it */
+	struct rows nodes;     /* none in stat */
+	struct rows sockets;   /* a node's are together */
+	struct rows channels;  /* a socket's are together */
 	struct rows intervals; /* a node's are together and in order, perhaps with gaps */
 
 	struct peak peak;
 	struct note_list notes; /* on the job as a whole */
 
+	struct rank_cursor *cursor;	 /* see profile_next() */
 	void *region_index, *note_index; /* for tsearch() */
 };
 
@@ -200,7 +208,10 @@ void profile_note(struct profile *profile, unsigned flag, const char *format, ..
 /* Whether two events cover the same part of a node. */
 bool profile_same_scope(const struct profile *profile, int a, int b);
 
-/* Walks the rows of @profile->view, in the order in which to show them. NULL gives the first. */
+/*
+ * Walks the rows of @profile->view, in the order in which to show them. NULL gives the first. Ranks
+ * can be millions, so a rank's row lasts only until the next call.
+ */
 struct row *profile_next(const struct profile *profile, const struct row *row);
 
 #define profile_for_each_row(it, profile) \
@@ -252,12 +263,11 @@ void row_forget(struct row *row, unsigned reason);
 /* Adds one @node's part of a row to the job's. This is the only place where nodes are added. */
 void row_add_node(struct row *job, const struct row *node);
 
-/*
- * Records that @rank spent @ns in @row, a region or the total; once for each rank. Returns a new
- * row for the rank's counts if the view has one, or else NULL.
- */
-struct row *row_add_rank(struct profile *profile, struct row *row, unsigned rank, double calls,
-			 double ns);
+/* Records a rank's @time in @row, a region or the total; once for each rank. */
+void row_add_rank(const struct profile *profile, struct row *row, struct rank_time time);
+
+/* For qsort(). */
+int compare_rank_times(const void *a, const void *b);
 
 /* Adds a note, and takes @text and @detail. */
 struct note *note_append(struct note_list *notes, unsigned flag, char *text, char *detail);

@@ -12,11 +12,6 @@
 #define MOST_DEPTH 1024
 #define MOST_COLUMNS 64
 
-struct rank_time {
-	unsigned rank;
-	double calls, ns;
-};
-
 struct region_part {
 	struct row *row; /* its parent is the profile's; NULL if the node lacks the region */
 	struct rank_time *ranks;
@@ -300,13 +295,6 @@ bool regions_read(struct regions_reader *reader, const char *timeline, struct ro
 	return file.started && !file.nr_unread;
 }
 
-static int by_rank(const void *a, const void *b)
-{
-	const struct rank_time *x = a, *y = b;
-
-	return (x->rank > y->rank) - (x->rank < y->rank);
-}
-
 static void keep_self(struct row *row)
 {
 	for (struct count *count = row->counts; count < row->counts + row->nr_counts; count++) {
@@ -323,7 +311,7 @@ static void end_part(struct profile *profile, struct region_part *part)
 	struct rank_time *end = part->ranks + part->nr_ranks;
 	struct row *row = part->row;
 
-	qsort(part->ranks, part->nr_ranks, sizeof(*part->ranks), by_rank);
+	qsort(part->ranks, part->nr_ranks, sizeof(*part->ranks), compare_rank_times);
 	row->self_ns = fmin(row->self_ns, row->ns);
 	if (profile->view == VIEW_FLAT)
 		keep_self(row);
@@ -334,7 +322,8 @@ static void end_part(struct profile *profile, struct region_part *part)
 			rank[1].ns += rank->ns;
 			continue;
 		}
-		row_add_rank(profile, row->parent, rank->rank, rank->calls, fmax(rank->ns, 0));
+		rank->ns = fmax(rank->ns, 0);
+		row_add_rank(profile, row->parent, *rank);
 		row->calls = fmax(row->calls, rank->calls);
 		row->nr_ranks++;
 	}
@@ -354,10 +343,16 @@ void regions_end_node(struct regions_reader *reader)
 void regions_finish(struct regions_reader *reader, unsigned nr_ranks, bool all_placed)
 {
 	struct profile *profile = reader->profile;
-	bool all = reader->lost_everywhere || (!all_placed && reader->nr_ranks < nr_ranks) ||
-		   (reader->lost && profile->view == VIEW_FLAT);
+	bool partial = reader->lost_everywhere || (reader->lost && profile->view == VIEW_FLAT);
+	bool node_lost = !all_placed && reader->nr_ranks < nr_ranks;
 
-	for_each_row(row, &profile->regions)
-		if (all || (reader->lost && row->nr_nodes < profile->nodes.count))
+	for_each_row(row, &profile->regions) {
+		if (partial || node_lost || (reader->lost && row->nr_nodes < profile->nodes.count))
 			row_forget(row, REASON_LOST);
+		if (partial) {
+			row->calls = row->ns = row->self_ns = NAN;
+			row->ranks.count = 0;
+			row->reasons |= REASON_LOST;
+		}
+	}
 }

@@ -276,7 +276,7 @@ static void add_ranks(struct profile *profile, const struct run_node *node, stru
 	for (const struct run_rank *rank = node->first; rank; rank = rank->next) {
 		double ns = rank->usage.wall_ns - rank->stopped_ns;
 
-		row_add_rank(profile, profile->total, rank->number, NAN, ns);
+		row_add_rank(profile, profile->total, (struct rank_time){ rank->number, NAN, ns });
 		longest = fmax(longest, ns);
 		job->nr_ranks++;
 	}

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bitmap.h"
 #include "base/text.h"
 #include "profile/hl_directory.h"
 #include "util/util.h"
@@ -133,6 +134,20 @@ static void take_process(struct reader *r, const json_t *process)
 	}
 }
 
+/* MPI and other libraries have threads of their own, which mostly sleep. */
+static unsigned threads_at_work(const json_t *start, unsigned seen)
+{
+	const char *list = member_text(start, "cpus");
+	struct zen_bitmap cpus;
+	unsigned count = 0;
+
+	if (!list || !zen_bitmap_parse(&cpus, list))
+		return seen;
+	zen_bitmap_for_each(cpu, &cpus)
+		count += count < seen;
+	return count;
+}
+
 static bool take_end(struct reader *r, const json_t *record)
 {
 	const char *libpapi = member_text(record, "libpapi");
@@ -150,7 +165,8 @@ static bool take_end(struct reader *r, const json_t *record)
 	rank->usage.cpu_ns = (double)member_number(record, "cpu_ns");
 	rank->usage.main_cpu_ns = (double)member_number(record, "main_cpu_ns");
 	if (!rank->usage.omp_threads)
-		rank->usage.omp_threads = member_count(record, "threads_seen");
+		rank->usage.omp_threads =
+			threads_at_work(rank->start, member_count(record, "threads_seen"));
 	take_process(r, json_object_get(record, "process"));
 	warnings_parse(r->profile, json_object_get(record, "warnings"));
 	if (json_is_true(json_object_get(record, "foreign_libpapi")))
