@@ -43,15 +43,12 @@ enum field {
 
 #define FIRST_LATE_FIELD FIELD_DRAM_BYTES_LOW
 
-struct source;
-
 struct field_info {
 	const char *name;	  /* in JSON and CSV */
 	const char *title, *unit; /* a table's two lines of heading */
 	double scale;		  /* from the field to that unit; 0 to show it as an integer */
 	bool whole;		  /* it is a count, and has no fraction */
 	unsigned events;	  /* that it rests on: a bit for each quantity */
-	long double (*derive)(struct source source);
 };
 
 extern const struct field_info fields[NR_FIELDS];
