@@ -233,7 +233,7 @@ const char *canvas_key(struct canvas *canvas, const char *text, const char *styl
 
 void canvas_peak(struct canvas *canvas, char axis, double gb_per_s)
 {
-	const char *text = canvas->profile->peak.doubtful ? "peak (doubtful)" : "peak";
+	const char *text = canvas->profile->peak.flagged ? "peak (doubtful)" : "peak";
 
 	if (isnan(gb_per_s))
 		return;

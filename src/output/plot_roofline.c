@@ -64,7 +64,7 @@ static void write_roof(struct canvas *canvas, const struct range *x)
 	fprintf(canvas->stream,
 		"set label '%.*f Gflop/s%s' at graph 1, first %g right offset -0.5,0.7\n"
 		"set label '%.*f GB/s' at %g, %g right offset -1,0.5\n",
-		flops < 100, flops, peak->doubtful ? " (doubtful)" : "", flops, bandwidth < 100,
+		flops < 100, flops, peak->flagged ? " (doubtful)" : "", flops, bandwidth < 100,
 		bandwidth, flops / bandwidth / 2, flops / 2);
 	canvas_plot(canvas, "$roof with lines lc 'black' lw 1.5");
 }

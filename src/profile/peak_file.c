@@ -68,7 +68,7 @@ bool peak_file_read(struct profile *profile, const char *path, struct zen_error 
 		if (json_is_string(note))
 			profile_note(profile, ZEN_FLAG_PEAK, "Of the peak: %s",
 				     json_string_value(note));
-	peak->doubtful = profile->notes.last != before;
+	peak->flagged = profile->notes.last != before;
 	json_decref(file);
 	if (peak->bytes_per_s >= 1 && peak->flops_per_s >= 1)
 		return true;

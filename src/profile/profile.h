@@ -68,7 +68,7 @@ enum row_kind {
 	ROW_CHANNEL,  /* "channel N"; its parent is its socket */
 	ROW_REGION,   /* its parent is the region around it, or NULL */
 	ROW_RANK,     /* one rank's part of its parent, a region, whose name it has */
-	ROW_INTERVAL, /* a stretch of the timeline of its parent, a node, whose name it has */
+	ROW_INTERVAL, /* a span of the timeline of its parent, a node, whose name it has */
 };
 
 /* What a node's files say of it. */
@@ -133,7 +133,7 @@ struct peak {
 	double bytes_per_s, flops_per_s; /* NAN without a peak file */
 	double multiply_add_flops_per_s; /* a lower roof; NAN in older files */
 	size_t unlike_nodes;		 /* that it does not fit, if the job's nodes differ */
-	bool doubtful;			 /* the job has a note on it */
+	bool flagged;			 /* the job has a note on it */
 };
 
 /* Which rows the user asked for. Readers keep no rows that the view does not need. */
@@ -254,7 +254,7 @@ void row_add_counts(struct row *row, const struct row *more, bool first);
 /* Sets each rate to the count over @row's time. */
 void row_set_rates(struct row *row);
 
-/* Adds to one node's @row, which may be new, a @later stretch of time; and sets its rates. */
+/* Adds to one node's @row, which may be new, a @later span of time; and sets its rates. */
 void row_add_later(struct row *row, const struct row *later);
 
 /* Makes all of @row's counts unknown. */

@@ -354,7 +354,8 @@ void run_node_move_intervals(struct profile *profile, struct run_node *node, con
 			     struct row *const *regions)
 {
 	for (const struct run_timeline *t = node->timelines; t; t = t->next) {
-		for (struct stretch *s = t->stretches; s < t->stretches + t->nr_stretches; s++) {
+		for (struct run_interval *s = t->intervals; s < t->intervals + t->nr_intervals;
+		     s++) {
 			const json_t *leader =
 				find_leader(s->leader, paths, profile->view == VIEW_FLAT);
 

@@ -22,8 +22,8 @@ struct reader {
 	size_t nr_columns;
 	double enabled_ns[MAX_REPORT_EVENTS], running_ns[MAX_REPORT_EVENTS]; /* of the samples */
 
-	size_t most, room;     /* stretches */
-	size_t stride, filled; /* samples in a stretch, and in the last so far */
+	size_t most, room;     /* intervals */
+	size_t stride, filled; /* samples in an interval, and in the last so far */
 };
 
 unsigned lasting_causes(unsigned causes)
@@ -86,46 +86,46 @@ static void parse_values(const struct reader *r, struct row *row, const json_t *
 }
 
 /* The leader is kept by Boyer and Moore's vote, which finds any that has over half of the time. */
-static void merge(struct stretch *stretch, struct stretch *later)
+static void merge(struct run_interval *interval, struct run_interval *later)
 {
-	row_add_later(stretch->row, later->row);
+	row_add_later(interval->row, later->row);
 	row_free(later->row);
-	if (stretch->leader && later->leader && strcmp(stretch->leader, later->leader) == 0) {
-		stretch->lead += later->lead;
-	} else if (later->lead > stretch->lead) {
-		char *former = stretch->leader;
+	if (interval->leader && later->leader && strcmp(interval->leader, later->leader) == 0) {
+		interval->lead += later->lead;
+	} else if (later->lead > interval->lead) {
+		char *former = interval->leader;
 
-		*stretch = (struct stretch){ stretch->row, later->leader,
-					     later->lead - stretch->lead };
+		*interval = (struct run_interval){ interval->row, later->leader,
+						   later->lead - interval->lead };
 		later->leader = former;
 	} else {
-		stretch->lead -= later->lead;
+		interval->lead -= later->lead;
 	}
 	free(later->leader);
 }
 
 /* A full list is halved, so a long run takes no more memory than a short one, and loses no byte. */
-static void add_stretch(struct reader *r, struct stretch sample)
+static void add_interval(struct reader *r, struct run_interval sample)
 {
 	struct run_timeline *t = r->timeline;
 
-	if (t->nr_stretches && r->filled < r->stride) {
-		merge(&t->stretches[t->nr_stretches - 1], &sample);
+	if (t->nr_intervals && r->filled < r->stride) {
+		merge(&t->intervals[t->nr_intervals - 1], &sample);
 		r->filled++;
 		return;
 	}
-	if (r->most && t->nr_stretches == r->most) {
-		t->nr_stretches /= 2;
+	if (r->most && t->nr_intervals == r->most) {
+		t->nr_intervals /= 2;
 		r->stride *= 2;
-		for (size_t i = 0; i < t->nr_stretches; i++) {
-			t->stretches[i] = t->stretches[2 * i];
-			merge(&t->stretches[i], &t->stretches[2 * i + 1]);
+		for (size_t i = 0; i < t->nr_intervals; i++) {
+			t->intervals[i] = t->intervals[2 * i];
+			merge(&t->intervals[i], &t->intervals[2 * i + 1]);
 		}
-	} else if (t->nr_stretches == r->room) {
+	} else if (t->nr_intervals == r->room) {
 		r->room = 2 * r->room + 8;
-		t->stretches = or_die(reallocarray(t->stretches, r->room, sizeof(*t->stretches)));
+		t->intervals = or_die(reallocarray(t->intervals, r->room, sizeof(*t->intervals)));
 	}
-	t->stretches[t->nr_stretches++] = sample;
+	t->intervals[t->nr_intervals++] = sample;
 	r->filled = 1;
 }
 
@@ -155,7 +155,7 @@ static const char *leader_of(const json_t *regions)
 
 static void take_sample(struct reader *r, const json_t *record, double elapsed_ns)
 {
-	struct stretch sample = { row_new(ROW_INTERVAL, NULL, ""), NULL, 0 };
+	struct run_interval sample = { row_new(ROW_INTERVAL, NULL, ""), NULL, 0 };
 	struct run_timeline *t = r->timeline;
 	struct row *row = sample.row;
 
@@ -172,7 +172,7 @@ static void take_sample(struct reader *r, const json_t *record, double elapsed_n
 
 	text_keep_first(&sample.leader, leader_of(json_object_get(record, "regions")));
 	sample.lead = row->ns;
-	add_stretch(r, sample);
+	add_interval(r, sample);
 }
 
 static void take_sockets(struct reader *r, const json_t *record, double elapsed_ns)
@@ -270,7 +270,7 @@ void run_timeline_read(struct run_timeline *t, struct profile *profile, const ch
 		       struct run_launch *launch, size_t most)
 {
 	struct reader r = { t, profile, launch, .most = most, .stride = 1 };
-	struct stretch *last;
+	struct run_interval *last;
 	long malformed;
 
 	*t = (struct run_timeline){ .path = path,
@@ -295,21 +295,21 @@ void run_timeline_read(struct run_timeline *t, struct profile *profile, const ch
 	}
 
 	/* The last sample ends with the job. Its rate, over next to no time, would be a spike. */
-	last = most && t->nr_stretches > 2 ? &t->stretches[t->nr_stretches - 1] : NULL;
+	last = most && t->nr_intervals > 2 ? &t->intervals[t->nr_intervals - 1] : NULL;
 	if (last && last->row->ns < last[-1].row->ns / 2) {
 		merge(last - 1, last);
-		t->nr_stretches--;
+		t->nr_intervals--;
 	}
 }
 
 void run_timeline_free(struct run_timeline *t)
 {
-	for (size_t i = 0; i < t->nr_stretches; i++) {
-		if (t->stretches[i].row)
-			row_free(t->stretches[i].row);
-		free(t->stretches[i].leader);
+	for (size_t i = 0; i < t->nr_intervals; i++) {
+		if (t->intervals[i].row)
+			row_free(t->intervals[i].row);
+		free(t->intervals[i].leader);
 	}
-	free(t->stretches);
+	free(t->intervals);
 	rows_free(&t->sockets);
 	rows_free(&t->channels);
 	row_free(t->moved);

@@ -6,7 +6,7 @@
 #include "profile/run_rank.h"
 
 /* One or more samples. */
-struct stretch {
+struct run_interval {
 	struct row *row;
 	char *leader; /* the path of the region that had most of it, or NULL */
 	double lead;  /* by how many nanoseconds, at least */
@@ -23,13 +23,13 @@ struct run_timeline {
 	struct row *moved; /* what the hardware moved */
 	struct row *job;   /* the same, without the time in which the job was stopped */
 	struct rows sockets, channels;
-	struct stretch *stretches;
-	size_t nr_stretches;
+	struct run_interval *intervals;
+	size_t nr_intervals;
 };
 
 /*
  * Reads @path, and notes in @profile what is wrong with it. Samples are merged to fit @most
- * stretches, an even number; or never, if that is 0.
+ * intervals, an even number; or never, if that is 0.
  */
 void run_timeline_read(struct run_timeline *timeline, struct profile *profile, const char *path,
 		       struct run_launch *launch, size_t most);
