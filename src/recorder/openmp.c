@@ -4,7 +4,10 @@
  * tools, so its entry points are wrapped. LLVM's and Intel's runtimes tell us through OMPT.
  */
 #include <dlfcn.h>
+#include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "recorder/stack.h"
 
@@ -58,41 +61,105 @@ static void run_body(void *arg)
 		leave();
 }
 
+/* A runtime that came with the program is first in every library's scope. */
+static bool has_first_runtime;
+
+static __attribute__((constructor)) void find_first_runtime(void)
+{
+	has_first_runtime = dlsym(RTLD_NEXT, "GOMP_parallel");
+	dlerror();
+}
+
+/* @symbol as the loaded @file and its dependencies define it. That file then stays loaded. */
+static void *defined_by(const char *file, const char *symbol)
+{
+	void *handle = *file ? dlopen(file, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+
+	return handle ? dlsym(handle, symbol) : NULL;
+}
+
+static uintptr_t dynamic_value(const struct link_map *object, long tag)
+{
+	const ElfW(Dyn) *entry = object->l_ld;
+
+	while (entry->d_tag && entry->d_tag != tag)
+		entry++;
+	return entry->d_tag ? entry->d_un.d_val : 0;
+}
+
+/* glibc adds the load address to these on most processors. */
+static const void *dynamic_table(const struct link_map *object, long tag)
+{
+	uintptr_t address = dynamic_value(object, tag);
+
+	// NOLINTNEXTLINE(performance-no-int-to-ptr)
+	return (void *)(address < object->l_addr ? address + object->l_addr : address);
+}
+
+/* @symbol in the runtime to which one of @object's relocations in @tag has been bound, or NULL. */
+static void *bound_by(const struct link_map *object, long tag, long size_tag, const char *symbol)
+{
+	const ElfW(Rela) *relocations = dynamic_table(object, tag);
+	const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
+	const char *names = dynamic_table(object, DT_STRTAB);
+
+	for (size_t i = dynamic_value(object, size_tag) / sizeof(*relocations); i--;) {
+		const char *name = names + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name;
+		// NOLINTNEXTLINE(performance-no-int-to-ptr)
+		void *const *slot = (void *)(object->l_addr + relocations[i].r_offset);
+		struct link_map *target;
+		Dl_info info;
+
+		/* The GOMP_parallel ones are bound to us, and a lazy one points into @object. */
+		if ((strncmp(name, "omp_", 4) == 0 ||
+		     (strncmp(name, "GOMP_", 5) == 0 && strncmp(name, "GOMP_parallel", 13) != 0)) &&
+		    dladdr1(*slot, &info, (void **)&target, RTLD_DL_LINKMAP) && target != object)
+			return defined_by(target->l_name, symbol);
+	}
+	return NULL;
+}
+
 /*
- * A library that was opened with RTLD_LOCAL, as Python's modules are, has its runtime where
- * RTLD_NEXT does not look; and each may have its own copy. The handle is kept, so that the body's
- * address stays its own.
+ * Libraries that are opened later, as Python's modules are, may each have a runtime of their own.
+ * A section must start in the one that its body calls, or each thread takes itself for the only
+ * one. Where nothing is bound yet, this looks where the loader will.
  */
-static void *runtime_of(body_fn *body, const char *symbol)
+static void *find_runtime(body_fn *body, const char *symbol)
+{
+	struct link_map *object;
+	void *entry = NULL, *own = NULL;
+	Dl_info info;
+
+	if (dladdr1((void *)body, &info, (void **)&object, RTLD_DL_LINKMAP)) {
+		own = defined_by(object->l_name, symbol); /* so @body's address stays its own */
+		entry = bound_by(object, DT_JMPREL, DT_PLTRELSZ, symbol);
+		entry = entry ? entry : bound_by(object, DT_RELA, DT_RELASZ, symbol);
+	}
+	entry = entry ? entry : dlsym(RTLD_NEXT, symbol);
+	entry = entry ? entry : own;
+	entry = entry ? entry : defined_by("libgomp.so.1", symbol);
+	if (!entry) {
+		fprintf(stderr, RECORDER_LIBRARY ": cannot find the OpenMP runtime's %s\n", symbol);
+		abort();
+	}
+	return entry;
+}
+
+static void *runtime_entry(void *_Atomic *first, body_fn *body, const char *symbol)
 {
 	static THREAD_LOCAL struct {
 		body_fn *body;
 		void *entry;
 	} cache[CACHED_BODIES];
 	size_t index = (uintptr_t)body / 16 % CACHED_BODIES;
-	Dl_info object;
 
+	if (has_first_runtime && next_definition(first, symbol))
+		return *first;
 	if (cache[index].body != body) {
-		void *handle = dladdr((void *)body, &object)
-				       ? dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
-				       : NULL;
-
-		cache[index].entry = handle ? dlsym(handle, symbol) : NULL;
-		if (!cache[index].entry) /* the loader would have stopped the program here too */
-			abort();
+		cache[index].entry = find_runtime(body, symbol);
 		cache[index].body = body;
 	}
 	return cache[index].entry;
-}
-
-static void *runtime_entry(void *_Atomic *global, atomic_bool *tried, body_fn *body,
-			   const char *symbol)
-{
-	if (!*tried) {
-		next_definition(global, symbol);
-		*tried = true;
-	}
-	return *global ? *global : runtime_of(body, symbol);
 }
 
 #define UNPACK(...) __VA_ARGS__
@@ -101,9 +168,8 @@ static void *runtime_entry(void *_Atomic *global, atomic_bool *tried, body_fn *b
 	EXPORT type function(body_fn *body, void *data, unsigned threads, UNPACK parameters); \
 	type function(body_fn *body, void *data, unsigned threads, UNPACK parameters)         \
 	{                                                                                     \
-		static void *_Atomic global;                                                  \
-		static atomic_bool tried;                                                     \
-		typeof(&function) next = runtime_entry(&global, &tried, body, #function);     \
+		static void *_Atomic first;                                                   \
+		typeof(&function) next = runtime_entry(&first, body, #function);              \
 		uint32_t path = path_here();                                                  \
 		struct section section = { first_word, body, data, self, path };              \
                                                                                               \
