@@ -25,6 +25,7 @@ static int open_event(uint64_t config, int leader)
 		.read_format = PERF_FORMAT_GROUP,
 		.exclude_kernel = true,
 		.exclude_hv = true,
+		.exclude_guest = true,
 		.pinned = leader < 0,
 	};
 

@@ -43,11 +43,12 @@ struct rank {
 
 static void tell_translations(const struct run_options *opts, const struct zen_machine *machine)
 {
-	char remark[TRANSLATION_MAX];
+	char translation[TRANSLATION_MAX];
 
 	for (size_t i = 0; i < opts->count; i++)
-		if (lookup_translation(remark, sizeof(remark), machine, opts->named[i].name))
-			pr_err("%.160s: %s", opts->named[i].name, remark);
+		if (lookup_translation(translation, sizeof(translation), machine,
+				       opts->named[i].name))
+			pr_err("%.160s: %s", opts->named[i].name, translation);
 }
 
 static void announce(const struct rank *rank, const char *program, bool was_named)

@@ -239,9 +239,10 @@ static void warn_of_threads(json_t *warnings, const struct region_record *record
 			"that clears LD_PRELOAD does not. It has no regions, and no counts of its own.");
 	if (record->plan->nr_figures &&
 	    counts[COUNT_RUNNING_NS] < WHOLE_SHARE * counts[COUNT_CPU_NS])
-		journal_warn(warnings, ZEN_FLAG_ESTIMATED,
-			     "The threads' counters were taken for some of the time, as by the "
-			     "program's own event sets.");
+		journal_warn(
+			warnings, ZEN_FLAG_ESTIMATED,
+			"Threads had no counters for some of the time: the program's own event "
+			"sets took them, or there were too few descriptors.");
 }
 
 static json_t *start_of(const struct region_record *record)

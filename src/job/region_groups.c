@@ -1,24 +1,39 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "job/region_groups.h"
 
+#include <arpa/inet.h>
+#include <linux/filter.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "util/util.h"
 #include "recorder/perf_group.h"
 
+/*
+ * Anyone can send to an abstract socket, and a descriptor can be slow to close. The filter drops
+ * their messages while they are still the sender's.
+ */
 bool groups_open(struct thread_groups *groups, struct table *table)
 {
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ntohl(table->secret[0]), 0, 3),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, sizeof(table->secret[0])),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ntohl(table->secret[1]), 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, sizeof(struct group_message)),
+		BPF_STMT(BPF_RET | BPF_K, 0),
+	};
+	const struct sock_fprog filter = { ZEN_COUNT(code), code };
 	struct sockaddr_un address;
 	socklen_t length = perf_group_address(table, &address);
-	const int on = 1;
 
 	groups->table = table;
 	groups->socket = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	return groups->socket >= 0 &&
-	       !setsockopt(groups->socket, SOL_SOCKET, SO_PASSCRED, &on, sizeof(on)) &&
+	       !setsockopt(groups->socket, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) &&
 	       !bind(groups->socket, (struct sockaddr *)&address, length);
 }
 
@@ -48,37 +63,28 @@ static bool keep(struct thread_groups *groups, struct thread_id thread,
 	return true;
 }
 
-/* Anyone can send to an abstract socket. The control buffer has room for no more than a group. */
 static bool receive_one(struct thread_groups *groups)
 {
 	union {
 		struct cmsghdr header;
-		char bytes[CMSG_SPACE(sizeof(struct ucred)) +
-			   CMSG_LEN(MAX_THREAD_EVENTS * sizeof(int))];
+		char bytes[CMSG_LEN(MAX_THREAD_EVENTS * sizeof(int))];
 	} control;
-	struct thread_id thread = { 0 };
-	struct iovec body = { &thread, sizeof(thread) };
+	struct group_message text = { 0 };
+	struct iovec body = { &text, sizeof(text) };
 	struct msghdr message = { .msg_iov = &body,
 				  .msg_iovlen = 1,
 				  .msg_control = &control,
 				  .msg_controllen = sizeof(control.bytes) };
-	struct ucred sender = { .uid = (uid_t)-1 };
 	struct thread_group group = { 0 };
-	ssize_t length = recvmsg(groups->socket, &message, MSG_CMSG_CLOEXEC);
 
-	if (length < 0)
+	if (recvmsg(groups->socket, &message, MSG_CMSG_CLOEXEC) < 0)
 		return false;
-	for (struct cmsghdr *part = CMSG_FIRSTHDR(&message); part;
-	     part = CMSG_NXTHDR(&message, part)) {
-		if (part->cmsg_type == SCM_CREDENTIALS) {
-			memcpy(&sender, CMSG_DATA(part), sizeof(sender));
-		} else if (part->cmsg_type == SCM_RIGHTS) {
-			group.nr_fds = (unsigned)((part->cmsg_len - CMSG_LEN(0)) / sizeof(int));
-			memcpy(group.fds, CMSG_DATA(part), group.nr_fds * sizeof(int));
-		}
-	}
-	group.serial = thread.serial;
-	if (length != sizeof(thread) || sender.uid != getuid() || !keep(groups, thread, &group))
+	if (!CMSG_FIRSTHDR(&message))
+		return true;
+	group.serial = text.thread.serial;
+	group.nr_fds = (unsigned)((control.header.cmsg_len - CMSG_LEN(0)) / sizeof(int));
+	memcpy(group.fds, CMSG_DATA(&control.header), group.nr_fds * sizeof(int));
+	if (!keep(groups, text.thread, &group))
 		perf_group_close(group.fds, group.nr_fds);
 	return true;
 }

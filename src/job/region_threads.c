@@ -111,9 +111,8 @@ static void find_new_threads(struct tracker *tracker)
 		if (slot->pid == slot->tid)
 			supersede_whole_rank(tracker, slot);
 	}
-	if (tracker->nr_threads == known)
-		return;
-	qsort(tracker->threads, tracker->nr_threads, sizeof(void *), by_serial);
+	if (tracker->nr_threads > known)
+		qsort(tracker->threads, tracker->nr_threads, sizeof(void *), by_serial);
 	groups_receive(tracker->groups);
 }
 
@@ -304,7 +303,8 @@ void tracker_collect(struct tracker *tracker, struct path_deltas *deltas)
 	for_each_thread(thread, tracker) {
 		if (thread->fresh) {
 			thread->lane = choose_lane(tracker, thread->slot);
-			tracker->cpu_ns += (double)thread->slot->began_cpu_ns;
+			if (!thread->slot->after_exec)
+				tracker->cpu_ns += (double)thread->slot->began_cpu_ns;
 		}
 		tracker->lanes[thread->lane].free_from =
 			thread->dead ? thread->slot->ended : UINT64_MAX;

@@ -28,6 +28,9 @@
 /* Of --overhead. The rest is for the begins and ends themselves, and for our work after a read. */
 #define BUDGETED_SHARE 0.85
 
+/* So many take a few milliseconds to format, with the lock held. */
+#define MOST_PATHS_TO_WAIT_FOR 200
+
 #define MOST_PENDING_DELTAS (1 << 18)
 
 /* Own reads that were counted for less of the threads' time than this do not divide an interval. */
@@ -128,12 +131,13 @@ static void list_threads(struct interval *interval, const struct path_deltas *de
 	interval->has_own = plan->own_reads && running_ns >= TRUSTED_SHARE * cpu_ns;
 }
 
-static void add_pending(struct regions *regions, double ns, double stopped_ns, bool doubtful)
+static void add_pending(struct regions *regions, double ns, double stopped_ns, bool was_stopped)
 {
 	struct interval *interval = or_die(malloc(sizeof(*interval)));
 	size_t nr_events = regions->node->nr_events;
 
-	*interval = (struct interval){ .ns = ns, .stopped_ns = stopped_ns, .others_ran = doubtful };
+	*interval =
+		(struct interval){ .ns = ns, .stopped_ns = stopped_ns, .others_ran = was_stopped };
 	interval->node = or_die(calloc(nr_events + 1, sizeof(*interval->node)));
 	for (size_t e = 0; e < nr_events; e++) {
 		struct zen_value delta = value_between(&regions->last[e], &regions->values[e]);
@@ -155,13 +159,13 @@ static void add_pending(struct regions *regions, double ns, double stopped_ns, b
 }
 
 /* A stop and its end are both found late, so the job ran for at least as long as a thread did. */
-static double stopped_ns_until(const struct regions *regions, uint64_t now, bool doubtful)
+static double stopped_ns_until(const struct regions *regions, uint64_t now, bool was_stopped)
 {
 	double ns = (double)(now - regions->read_at), ran_ns = 0;
 
 	for (size_t i = 0; i < regions->deltas.count; i++)
 		ran_ns = fmax(ran_ns, regions->deltas.items[i].counts[COUNT_CPU_NS]);
-	if (doubtful)
+	if (was_stopped)
 		return ran_ns > 0 ? 0 : ns;
 	if (!regions->stopped &&
 	    (now - regions->awake_at < 2 * WATCH_NS || !node_ranks_missed_stop()))
@@ -172,7 +176,7 @@ static double stopped_ns_until(const struct regions *regions, uint64_t now, bool
 }
 
 /* Threads that wait for this read stand still from before the deltas are taken until after it. */
-static void end_interval(struct regions *regions, bool doubtful)
+static void end_interval(struct regions *regions, bool was_stopped)
 {
 	bool settling =
 		table_now() >= regions->load.due || regions->nr_pending > MOST_PENDING_DELTAS;
@@ -190,10 +194,10 @@ static void end_interval(struct regions *regions, bool doubtful)
 	tracker_add_latecomers(regions->tracker, &regions->deltas);
 	table_serve(regions->table, asked);
 
-	stopped_ns = stopped_ns_until(regions, now, doubtful);
+	stopped_ns = stopped_ns_until(regions, now, was_stopped);
 	regions->read_at = regions->awake_at = now;
 	sums_add(&regions->sums, &regions->deltas, ns, stopped_ns);
-	add_pending(regions, ns, stopped_ns, doubtful);
+	add_pending(regions, ns, stopped_ns, was_stopped);
 	if (settling)
 		settle(regions);
 }
@@ -245,11 +249,13 @@ static int write_file(struct regions *regions)
 	char *text;
 	int error;
 
+	regions->table->busy = regions->sums.nr_paths > MOST_PATHS_TO_WAIT_FOR;
 	attribution_add_up(&regions->attribution);
 	sums_add_up(&regions->sums);
 	record.missed_threads = load_missed_threads(&regions->load);
 	text = region_file_text(&record, &length);
 	json_decref(record.total_values);
+	regions->table->busy = false;
 	pthread_mutex_unlock(&regions->lock);
 	error = region_file_write(regions->directory->fd, regions->path, text, length);
 	free(text);
@@ -372,13 +378,13 @@ const char *regions_address(const struct regions *regions)
 	return regions->table ? regions->address : "";
 }
 
-json_t *regions_sample(struct regions *regions, struct zen_value *values, bool doubtful)
+json_t *regions_sample(struct regions *regions, struct zen_value *values, bool was_stopped)
 {
 	json_t *shares = NULL;
 
 	pthread_mutex_lock(&regions->lock);
 	if (regions->table) {
-		end_interval(regions, doubtful);
+		end_interval(regions, was_stopped);
 		shares = sums_sample(&regions->sums);
 	} else {
 		read_set(regions);

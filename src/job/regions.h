@@ -25,10 +25,10 @@ const char *regions_address(const struct regions *regions);
 
 /*
  * Reads the set into @values, whose recent_causes are those since the last such call. With
- * @doubtful, the job stopped at some time since then. Returns the regions' shares of that time,
+ * @was_stopped, the job stopped at some time since then. Returns the regions' shares of that time,
  * for a timeline's sample; or NULL if there were none.
  */
-json_t *regions_sample(struct regions *regions, struct zen_value *values, bool doubtful);
+json_t *regions_sample(struct regions *regions, struct zen_value *values, bool was_stopped);
 
 /* From the last sample on, the job is stopped, or runs again. */
 void regions_set_stopped(struct regions *regions, bool stopped);

@@ -95,7 +95,7 @@ static void open_counters(struct account *account)
 }
 
 bool account_open(struct account *account, struct table *table, uint32_t rank,
-		  struct thread_id leader)
+		  struct thread_id leader, bool after_exec)
 {
 	struct slot *slot = slot_claim(table);
 
@@ -113,6 +113,7 @@ bool account_open(struct account *account, struct table *table, uint32_t rank,
 	*account = (struct account){ .table = table, .slot = slot, .fd = -1 };
 	slot->rank = rank;
 	slot->leader = leader;
+	slot->after_exec = after_exec;
 	slot->pid = getpid();
 	slot->tid = (pid_t)syscall(SYS_gettid);
 	open_counters(account);
@@ -283,7 +284,7 @@ bool account_may_read_node(const struct account *account, uint32_t path, uint64_
 	const struct table *table = account->table;
 	uint64_t paid_at = zen_peek(table->paid_at), credit = credit_for(ns);
 
-	if (!within_budget(table, paid_at, now, credit) || table_is_stalled(table))
+	if (!within_budget(table, paid_at, now, credit) || !table_can_serve(table))
 		return false;
 	return within_budget(table, paid_at, now,
 			     MAX(credit / CREDIT_OVER_MINOR, LEAST_CREDIT_NS)) ||

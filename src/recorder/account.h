@@ -28,7 +28,7 @@ struct step {
 
 /* Claims a slot for the calling thread, and opens its counters. */
 bool account_open(struct account *account, struct table *table, uint32_t rank,
-		  struct thread_id leader);
+		  struct thread_id leader, bool after_exec);
 
 /* Tells the collector the time and counts at which the thread ends. It may still go on a little. */
 void account_sign_off(struct account *account);

@@ -9,16 +9,28 @@
 #define VARIABLE "KOKKOS_TOOLS_LIBS"
 #define OLD_VARIABLE "KOKKOS_PROFILE_LIBRARY"
 
-static bool holds(const struct dl_phdr_info *object, const char *text)
+static bool holds_in(const struct dl_phdr_info *object, unsigned flags, const char *text, bool *any)
 {
 	for (const ElfW(Phdr) *h = object->dlpi_phdr; h < object->dlpi_phdr + object->dlpi_phnum;
-	     h++)
-		if (h->p_type == PT_LOAD && (h->p_flags & (PF_R | PF_W)) == PF_R &&
-		    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-		    memmem((void *)(object->dlpi_addr + h->p_vaddr), h->p_filesz, text,
+	     h++) {
+		if (h->p_type != PT_LOAD || h->p_flags != flags)
+			continue;
+		*any = true;
+		// NOLINTNEXTLINE(performance-no-int-to-ptr)
+		if (memmem((void *)(object->dlpi_addr + h->p_vaddr), h->p_filesz, text,
 			   strlen(text)))
 			return true;
+	}
 	return false;
+}
+
+/* The code is read only where an old linker has put the constants with it. */
+static bool holds(const struct dl_phdr_info *object, const char *text)
+{
+	bool any = false;
+
+	return holds_in(object, PF_R, text, &any) ||
+	       (!any && holds_in(object, PF_R | PF_X, text, &any));
 }
 
 static int find_cxx(struct dl_phdr_info *object, size_t size, void *unused)

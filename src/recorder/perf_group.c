@@ -9,6 +9,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#define MOST_SENDS 20
+
 const struct thread_event dummy_event = { .type = PERF_TYPE_SOFTWARE,
 					  .exclude_kernel = true,
 					  .config = { PERF_COUNT_SW_DUMMY } };
@@ -27,6 +29,7 @@ static int open_event(const struct thread_event *event, pid_t child, int leader)
 		.exclude_user = event->exclude_user,
 		.exclude_kernel = event->exclude_kernel,
 		.exclude_hv = event->exclude_kernel,
+		.exclude_guest = true,
 		.inherit = child != 0,
 		.disabled = leader < 0,
 	};
@@ -92,7 +95,8 @@ void perf_group_send(struct table *table, struct thread_id thread, const int *fd
 	} control = { .header = { .cmsg_len = CMSG_LEN(nr_events * sizeof(int)),
 				  .cmsg_level = SOL_SOCKET,
 				  .cmsg_type = SCM_RIGHTS } };
-	struct iovec body = { &thread, sizeof(thread) };
+	struct group_message text = { { table->secret[0], table->secret[1] }, thread };
+	struct iovec body = { &text, sizeof(text) };
 	struct sockaddr_un address;
 	struct msghdr message = { .msg_name = &address,
 				  .msg_namelen = perf_group_address(table, &address),
@@ -101,16 +105,22 @@ void perf_group_send(struct table *table, struct thread_id thread, const int *fd
 				  .msg_control = &control,
 				  .msg_controllen = CMSG_LEN(nr_events * sizeof(int)) };
 	int fd = table_is_stalled(table) ? -1 : socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	long sent;
 
 	if (fd < 0)
 		return;
 	memcpy(CMSG_DATA(&control.header), fds, nr_events * sizeof(int));
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
-	sent = syscall(SYS_sendmsg, fd, &message, MSG_NOSIGNAL);
-	if (sent < 0 && errno == EINTR)
-		sent = syscall(SYS_sendmsg, fd, &message, MSG_NOSIGNAL);
-	if (sent < 0 && errno == EAGAIN)
-		table->given_up = true;
+	for (int tries = MOST_SENDS; tries && syscall(SYS_sendmsg, fd, &message, MSG_NOSIGNAL) < 0;
+	     tries--) {
+		/* Descriptors on their way count against the sender's limit; see unix(7). */
+		if (errno == ETOOMANYREFS)
+			table_wait(table, table_ask(table));
+		else if (errno == EAGAIN)
+			table->given_up = true;
+		else if (errno != EINTR)
+			break;
+		if (table_is_stalled(table))
+			break;
+	}
 	syscall(SYS_close, fd);
 }

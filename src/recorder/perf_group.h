@@ -25,6 +25,12 @@ void perf_group_close(const int *fds, unsigned nr_events);
 /* Reads the @nr_counts of the group that @leader leads. */
 bool perf_group_read(int leader, uint64_t *counts, unsigned nr_counts);
 
+/* What goes with a group's descriptors. */
+struct group_message {
+	uint32_t secret[2];
+	struct thread_id thread;
+};
+
 /* Fills in the address of the collector's datagram socket, and returns its length. */
 socklen_t perf_group_address(const struct table *table, struct sockaddr_un *address);
 

@@ -170,7 +170,7 @@ uint64_t recorder_leave(unsigned index)
 	struct account *account = &self->account;
 	const struct frame frame = self->frames[index];
 	uint64_t expected = expected_ns(frame.path), now;
-	bool read = frame.read ? !table_is_stalled(table())
+	bool read = frame.read ? table_can_serve(table())
 			       : expected > LONG_NS && account_may_read_node(account, frame.path,
 									     expected, table_now());
 

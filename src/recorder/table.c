@@ -10,7 +10,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/random.h>
 #include <sys/shm.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -46,8 +45,11 @@ struct table *table_create(char address[TABLE_ADDRESS_MAX])
 		errno = error;
 		return NULL;
 	}
-	if (getrandom(&table->key, sizeof(table->key), GRND_NONBLOCK) < 0)
-		table->key = table_now() * GOLDEN;
+	if (getentropy(&table->key, sizeof(table->key)) ||
+	    getentropy(table->secret, sizeof(table->secret))) {
+		table_detach(table);
+		return NULL;
+	}
 	table->nr_names = FIRST_NAME;
 	table->nr_paths = FIRST_PATH;
 	table->arena_used = 1;

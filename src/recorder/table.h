@@ -139,6 +139,7 @@ struct slot {
 	struct thread_id leader;
 	pid_t pid, tid;
 	bool whole_rank; /* run holds it for a program that cannot load the recorder */
+	bool after_exec; /* its CPU time so far was another slot's */
 	uint64_t began, began_cpu_ns;
 	_Atomic uint64_t ended, ended_cpu_ns; /* 0 if it had no time to say */
 
@@ -165,6 +166,7 @@ enum table_error {
 
 struct table {
 	uint64_t key;	      /* random; it also names the collector's socket */
+	uint32_t secret[2];   /* random; that socket takes only what begins with it */
 	unsigned nr_events;   /* of each thread's perf group; 0 if it may open none */
 	bool counts_segments; /* false if the group is only there for its CPU time */
 	struct thread_event events[MAX_THREAD_EVENTS];
@@ -176,6 +178,7 @@ struct table {
 	/* Reads of the node's counters. Both numbers are futexes. */
 	_Alignas(64) atomic_uint asked, served;
 	atomic_bool given_up; /* a thread timed out, and no read has been made since */
+	atomic_bool busy;     /* the collector has long work, and would keep a thread waiting */
 	_Atomic uint64_t paid_at, charged_to;
 
 	_Alignas(64) atomic_uint nr_names, nr_paths, nr_slots, nr_serials, text_used, arena_used;
@@ -262,6 +265,11 @@ static inline struct cell *page_cell(const struct table *table, struct page *pag
 
 /* Whether a thread has given up on the collector, which has done nothing since. */
 bool table_is_stalled(const struct table *table);
+
+static inline bool table_can_serve(const struct table *table)
+{
+	return !zen_peek(table->busy) && !table_is_stalled(table);
+}
 
 /* Asks for a read of the node's counters, and returns the number to wait for. */
 uint32_t table_ask(struct table *table);

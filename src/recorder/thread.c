@@ -26,6 +26,8 @@ static struct {
 	struct table *_Atomic table;
 	uint32_t rank;
 	pid_t pid;
+	bool *unforked; /* the kernel clears it in a child, even of _Fork(), which calls no handler
+			 */
 	pthread_key_t key; /* for its destructor */
 } process;
 
@@ -69,8 +71,8 @@ static struct origin origin_in(const struct slot *slot)
 {
 	if (!slot)
 		return (struct origin){ 0 };
-	return (struct origin){ { (uint32_t)(slot - process.table->slots), slot->serial },
-				thread_whereabouts(slot) };
+	return (struct origin){ .leader = { (uint32_t)(slot - process.table->slots), slot->serial },
+				.path = thread_whereabouts(slot) };
 }
 
 static struct origin origin_here(void)
@@ -108,7 +110,8 @@ static void begin_thread(struct origin origin)
 
 	state = THREAD_ENDED;
 	thread = thread_map(sizeof(*thread));
-	if (thread && account_open(&thread->account, process.table, process.rank, origin.leader)) {
+	if (thread && account_open(&thread->account, process.table, process.rank, origin.leader,
+				   origin.after_exec)) {
 		thread->origin = origin;
 		self = thread;
 		pthread_setspecific(process.key, thread);
@@ -146,6 +149,7 @@ static void after_fork(void)
 	/* A signal handler forked, and the call that it interrupted will go on with this thread. */
 	if (state == THREAD_INSIDE)
 		return;
+	*process.unforked = true;
 	state = THREAD_ENDED;
 	self = NULL;
 	if (parent) {
@@ -169,6 +173,7 @@ static struct origin origin_of_process(void)
 		origin = origin_in(slot_of(table, before_exec->leader));
 		before_exec->ended = table_now();
 	}
+	origin.after_exec = true;
 	if (table->nr_events)
 		table_wait(table, table_ask(table));
 	return origin;
@@ -191,7 +196,10 @@ static void attach(void)
 	if (under_likwid_perfctr()) {
 		table->errors |= TABLE_LIKWID;
 		table_detach(table);
-	} else if (!pthread_key_create(&process.key, end_thread)) {
+	} else if ((process.unforked = thread_map(1)) &&
+		   !pthread_key_create(&process.key, end_thread)) {
+		madvise(process.unforked, 1, MADV_WIPEONFORK);
+		*process.unforked = true;
 		state = THREAD_ENDED;
 		pthread_atfork(NULL, NULL, after_fork);
 		process.pid = getpid();
@@ -242,6 +250,8 @@ bool recorder_claim(void)
 
 	if (!self && state == THREAD_OUTSIDE && recorder_active() && !self)
 		begin_thread(origin_in(find_slot(process.pid)));
+	if (self && !*process.unforked)
+		after_fork();
 	if (!self || (state != THREAD_OUTSIDE && !claim_is_dead(sp)))
 		return false;
 	state = THREAD_INSIDE;

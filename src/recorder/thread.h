@@ -10,6 +10,7 @@
 struct origin {
 	struct thread_id leader; /* the thread that made it */
 	uint32_t path;		 /* that the leader was in then */
+	bool after_exec;
 };
 
 /* What LIKWID keeps for a marker in each thread. */

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -166,6 +167,16 @@ static void do_fork(const struct step *step)
 	if (!fork()) {
 		perform(step->block);
 		exit(EXIT_SUCCESS);
+	}
+	wait(NULL);
+}
+
+/* As _Fork() does, with no pthread_atfork() handler. */
+static void do_clone(const struct step *step)
+{
+	if (!syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0)) {
+		perform(step->block);
+		_exit(EXIT_SUCCESS);
 	}
 	wait(NULL);
 }
@@ -349,6 +360,7 @@ static const struct verb {
 	{ "parallel", do_parallel, 1 },
 	{ "master", do_master, 0 },
 	{ "fork", do_fork, 0 },
+	{ "clone", do_clone, 0 },
 	{ "exec", do_exec, 1 },
 	{ "shell", do_shell, 1 },
 	{ "raise", do_raise, 1 },
