@@ -15,14 +15,14 @@ static bool fits(const struct host *host, const char *processor, unsigned cpus)
 }
 
 /*
- * A job may be held against another machine's peak, with a note. But where its own nodes are of
- * several kinds, one peak cannot serve for them all.
+ * A node that the peak does not fit has no share of it. Version 1 of the run directory has always
+ * given one, with a note, and still does if its nodes are all of one kind.
  */
 static void match_nodes(struct profile *profile, const char *processor, unsigned cpus)
 {
 	const struct row *first = NULL;
 	const struct host *unlike;
-	bool mixed = false;
+	bool withheld = profile->version >= 2;
 	size_t count = 0;
 
 	for_each_row(node, &profile->nodes)
@@ -37,18 +37,19 @@ static void match_nodes(struct profile *profile, const char *processor, unsigned
 	}
 	unlike = first->host;
 	for_each_row(node, &profile->nodes)
-		mixed |= !fits(node->host, unlike->processor, unlike->nr_cpus);
+		withheld |= !fits(node->host, unlike->processor, unlike->nr_cpus);
 	for_each_row(node, &profile->nodes)
 		if (node->host)
-			node->host->unlike_peak = mixed && !fits(node->host, processor, cpus);
-	profile->peak.unlike_nodes = mixed ? count : 0;
+			node->host->unlike_peak = withheld && !fits(node->host, processor, cpus);
+	profile->peak.unlike_nodes = withheld ? count : 0;
 	profile_note(
 		profile, ZEN_FLAG_PEAK,
 		"The peak is that of %s with %u CPUs, but %s has %s with %u.%s",
 		processor ? processor : "a node", cpus, first->name,
 		unlike->processor ? unlike->processor : "a processor", unlike->nr_cpus,
-		mixed ? " The job's nodes differ, so only those that it fits have a share of it."
-		      : "");
+		withheld
+			? " Only nodes that it fits have a share of it: run `peak` on the job's kind."
+			: "");
 }
 
 bool peak_file_read(struct profile *profile, const char *path, struct zen_error *err)

@@ -132,7 +132,7 @@ struct rows {
 struct peak {
 	double bytes_per_s, flops_per_s; /* NAN without a peak file */
 	double multiply_add_flops_per_s; /* a lower roof; NAN in older files */
-	size_t unlike_nodes;		 /* that it does not fit, if the job's nodes differ */
+	size_t unlike_nodes;		 /* that have no share of it */
 	bool flagged;			 /* the job has a note on it */
 };
 
@@ -147,6 +147,7 @@ enum view {
 
 struct profile {
 	enum view view;
+	unsigned version;		    /* of the run directory, or 0 */
 	char *directory;		    /* as the user named it; NULL for stat */
 	char *launch, *command, *processor; /* may be NULL */
 	uint64_t command_hash;		    /* of all of its words, and of the program's build */

@@ -323,6 +323,7 @@ static bool add_up(struct run *run, unsigned per_node, struct zen_error *err)
 {
 	struct profile *profile = run->profile;
 
+	profile->version = run->launch.in_every_file ? RUN_VERSION : 1;
 	take_facts(run);
 	add_up_nodes(run);
 	check_all_nodes_are_known(run);
