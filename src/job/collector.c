@@ -285,8 +285,10 @@ static int follow_ranks(struct collector *collector)
 		watch(collector, fd >= 0 && !left, left && !collector->ranks.nr_ranks);
 		if (left && !collector->ranks.nr_ranks)
 			return fd;
-		if (left)
+		if (left) {
+			send(fd, &(int){ 0 }, sizeof(int), MSG_NOSIGNAL);
 			close(fd);
+		}
 	}
 }
 

@@ -15,8 +15,8 @@
 /*
  * Takes the calling process, a fresh fork, from its rank, and serves those that connect to
  * @listener. Each is sent {"route", "service", "table", "events", "left_out"} in one packet, and
- * sends a struct rank_state now and then. At the end, the last is sent the errno of the node's
- * writes, as an int.
+ * sends a struct rank_state now and then. When it leaves it is sent an int: 0, or for the last the
+ * errno of the node's writes.
  */
 _Noreturn void collector_main(int listener, const char *address, const struct directory *directory,
 			      const struct run_options *opts);

@@ -170,13 +170,15 @@ void join_tell(const struct join *join, pid_t command, bool stopped)
 
 bool join_leave(struct join *join, const struct directory *directory)
 {
+	ssize_t length;
 	int error = 0;
 
 	if (join->collector < 0)
 		return true;
 	shutdown(join->collector, SHUT_WR);
-	if (receive(join->collector, &error, sizeof(error)) < 0)
-		error = errno == EAGAIN ? ETIMEDOUT : errno;
+	length = receive(join->collector, &error, sizeof(error));
+	if (length <= 0)
+		error = !length ? ECONNRESET : errno == EAGAIN ? ETIMEDOUT : errno;
 	close(join->collector);
 	if (error)
 		pr_err("cannot write all of %s's records in %s: %s", host_name(), directory->name,

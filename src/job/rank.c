@@ -265,7 +265,8 @@ int rank_run(char **command, const char *name, const struct run_options *opts,
 	launch_read(&rank.arrival.launch);
 	batch_read(&rank.arrival.batch);
 	rank.arrival.modelled =
-		zen_is_stand_in(machine) || strtol(zen_variable(MODELLED_VARIABLE), NULL, 10);
+		zen_is_stand_in(machine) || (*zen_variable(MODELLED_VARIABLE) &&
+					     strcmp(zen_variable(MODELLED_VARIABLE), "0") != 0);
 	if (directory_join(&rank.directory, name, &rank.arrival, &err)) {
 		pr_err("%s", err.text);
 		return EXIT_NO;
