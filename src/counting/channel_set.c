@@ -324,6 +324,8 @@ struct zen_estimate zen_channel_set_estimate(struct zen_channel_set *set,
 	}
 	bound_gaps(&e, set, &m, counts->enabled, context);
 	e.more += m.rate * switching_ns(counts, zen_channel_set_parts(set), slice_ns);
+	if (context->causes & ZEN_WRAPPED)
+		e.more = context->top_rate * counts->enabled;
 
 	rates->short_age += (float)counts->enabled;
 	if (rates->short_age > 2 * ZEN_WINDOW_SLICES * slice_ns)

@@ -505,6 +505,22 @@ TEST(an_exact_count_is_its_own_bounds_and_one_never_measured_is_not_bounded_by_0
 	counted_end(&c);
 }
 
+TEST(the_bounds_hold_a_count_that_wrapped_unseen)
+{
+	const uint64_t ns = FAKE_S * 3600 * 100; /* 2^48 take 78 hours */
+	struct zen_value value;
+	struct counted c;
+
+	counted_boot(&c, "rome");
+	flow_channels(1);
+	counted_start(&c, "DRAM_BYTES:socket=0:channel=0", NULL);
+	fake_advance(ns);
+	value = counted_read(&c);
+	assert_true((uint64_t)value.count < 64 * ns);
+	assert_in_range(64 * ns, value.low, value.high);
+	counted_end(&c);
+}
+
 TEST(a_periodic_even_load_is_not_learned_as_uneven_from_long_intervals)
 {
 	int set;
@@ -558,6 +574,7 @@ int estimate_tests(void)
 		PAPI_TEST(
 			an_exact_count_is_its_own_bounds_and_one_never_measured_is_not_bounded_by_0),
 		PAPI_TEST(a_periodic_even_load_is_not_learned_as_uneven_from_long_intervals),
+		PAPI_TEST(the_bounds_hold_a_count_that_wrapped_unseen),
 		PAPI_TEST(a_zero_since_a_reset_is_reported_whatever_was_counted_before),
 	};
 
