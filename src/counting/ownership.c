@@ -67,8 +67,8 @@ static bool is_private(const struct stat *st)
 
 /*
  * Opens the oldest private file in @dir that has the @name, or that and a suffix. Processes that
- * each made one at once so agree on the first: tmpfs numbers inodes in order from Linux 5.9. Before,
- * they can disagree, but only where the plain name was taken.
+ * each made one at once so agree on the first: tmpfs numbers inodes in order from Linux 5.9.
+ * Before, they can disagree, but only where the plain name was taken.
  */
 static int open_oldest(DIR *dir, const char *name)
 {

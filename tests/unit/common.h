@@ -40,7 +40,7 @@ FILE *open_source(const char *path);
 
 /* Calls @check with each row of a table in tests/data, on that row's server. Counts the rows. */
 typedef void row_check_fn(const char *pmu, const char *name, uint64_t config);
-unsigned for_each_row(const char *path, row_check_fn *check);
+unsigned check_each_row(const char *path, row_check_fn *check);
 
 int text_tests(void);
 int capture_tests(void);

@@ -44,7 +44,7 @@ static void check_perf_name(const char *pmu, const char *name, uint64_t config)
 
 TEST(each_of_perfs_710_names_has_perfs_encoding_and_no_other_is_listed)
 {
-	assert_int_equal(for_each_row("tests/data/perf-events.tsv", check_perf_name), 710);
+	assert_int_equal(check_each_row("tests/data/perf-events.tsv", check_perf_name), 710);
 	assert_int_equal(exceptions, 12);
 
 	for (unsigned zen = 1; zen <= ZEN_GENERATIONS; zen++) {

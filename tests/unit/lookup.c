@@ -148,7 +148,7 @@ static void check_raw_code(const char *pmu, const char *name, uint64_t config)
 
 TEST(each_of_perfs_configs_comes_back_as_it_was)
 {
-	assert_int_equal(for_each_row("tests/data/perf-events.tsv", check_raw_code), 710);
+	assert_int_equal(check_each_row("tests/data/perf-events.tsv", check_raw_code), 710);
 }
 
 static void check_alias(const char *pmu, const char *name, uint64_t config)
@@ -165,7 +165,7 @@ static void check_alias(const char *pmu, const char *name, uint64_t config)
 
 TEST(each_of_perfs_names_between_slashes_has_perfs_config)
 {
-	assert_int_equal(for_each_row("tests/data/perf-events.tsv", check_alias), 710);
+	assert_int_equal(check_each_row("tests/data/perf-events.tsv", check_alias), 710);
 }
 
 static void check_other_name(const char *pmu, const char *name, uint64_t config)
@@ -185,7 +185,7 @@ static void check_other_name(const char *pmu, const char *name, uint64_t config)
 
 TEST(likwids_and_libpfm4s_names_give_their_counter_or_say_that_ours_differs)
 {
-	assert_int_equal(for_each_row("tests/data/other-events.tsv", check_other_name), 461);
+	assert_int_equal(check_each_row("tests/data/other-events.tsv", check_other_name), 461);
 
 	use_machine("milan");
 	assert_string_equal(spelt("amd64_fam19h_zen3_l3::UNC_L3_REQUESTS:ALL:cpu=0"),

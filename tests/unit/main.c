@@ -70,7 +70,7 @@ FILE *open_source(const char *path)
 	return file;
 }
 
-unsigned for_each_row(const char *path, row_check_fn *check)
+unsigned check_each_row(const char *path, row_check_fn *check)
 {
 	FILE *file = open_source(path);
 	unsigned rows = 0, loaded = 0;
