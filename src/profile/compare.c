@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "util/util.h"
 
@@ -11,11 +12,18 @@ static bool same_text(const char *a, const char *b)
 	return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
+/* run looks at a rank's threads only now and then, so it can miss those of a short run. */
+static bool have_same_threads(const struct profile *a, const struct profile *b)
+{
+	return a->threads == b->threads ||
+	       (a->threads_allowed == b->threads_allowed && fmin(a->total->ns, b->total->ns) < 1e9);
+}
+
 /* PAPI_hl's files name no command, so nothing shows that two such runs are of the same one. */
 static bool are_repeats(const struct profile *a, const struct profile *b)
 {
 	return a->command && same_text(a->command, b->command) &&
-	       a->command_hash == b->command_hash && a->threads == b->threads &&
+	       a->command_hash == b->command_hash && have_same_threads(a, b) &&
 	       a->total->nr_ranks == b->total->nr_ranks &&
 	       a->total->nr_nodes == b->total->nr_nodes && same_text(a->processor, b->processor) &&
 	       same_text(a->modelled, b->modelled);
@@ -36,6 +44,7 @@ static void find_variants(struct comparison *c, struct profile *const *runs, siz
 			if (i != first && !are_repeats(runs[first], runs[i]))
 				continue;
 			taken[i] = true;
+			runs[first]->threads = MAX(runs[first]->threads, runs[i]->threads);
 			variant->runs[variant->nr_runs++] = runs[i];
 			c->nr_runs++;
 		}

@@ -151,14 +151,15 @@ struct profile {
 	char *directory;		    /* as the user named it; NULL for stat */
 	char *launch, *command, *processor; /* may be NULL */
 	uint64_t command_hash;		    /* of all of its words, and of the program's build */
-	char *modelled;	    /* a sentence, if no hardware made the counts; or NULL */
-	double started;	    /* seconds since 1970 */
-	unsigned threads;   /* of the rank that had most; 0 if not known */
-	bool unfinished;    /* some rank failed, was killed, still runs or is lost */
-	bool whole_run;	    /* the nodes and the total are of a run, not of its regions */
-	bool nodes_missing; /* the job may have had more than these */
-	unsigned job_nodes; /* that the scheduler gave it, if that is more; or 0 */
-	unsigned remedies;  /* stat: a mask of enum zen_remedy, for zen_cause_describe() */
+	char *modelled;		  /* a sentence, if no hardware made the counts; or NULL */
+	double started;		  /* seconds since 1970 */
+	unsigned threads;	  /* of the rank that had most; 0 if not known */
+	unsigned threads_allowed; /* likewise, by OMP_NUM_THREADS or else by its CPUs */
+	bool unfinished;	  /* some rank failed, was killed, still runs or is lost */
+	bool whole_run;		  /* the nodes and the total are of a run, not of its regions */
+	bool nodes_missing;	  /* the job may have had more than these */
+	unsigned job_nodes;	  /* that the scheduler gave it, if that is more; or 0 */
+	unsigned remedies;	  /* stat: a mask of enum zen_remedy, for zen_cause_describe() */
 
 	struct event *events;
 	int nr_events;

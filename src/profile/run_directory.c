@@ -74,6 +74,8 @@ static void read_ranks(struct run *run)
 		run->wraps_launcher |= rank->wraps_launcher;
 		run->stray_rank |= !rank->start;
 		run->profile->threads = MAX(run->profile->threads, rank->usage.omp_threads);
+		run->profile->threads_allowed =
+			MAX(run->profile->threads_allowed, rank->threads_allowed);
 		if (rank->start)
 			run_nodes_add_rank(&run->nodes, rank);
 		if (rank->start && !run->facts) {

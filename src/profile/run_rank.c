@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "profile/run_rank.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/bitmap.h"
 #include "base/text.h"
@@ -86,6 +88,20 @@ static void keep_start(struct reader *r, json_t *record)
 		json_equal(events, shared) ? shared : events));
 }
 
+/* The CPUs that the rank could run on, or UINT_MAX if that is not known. */
+static unsigned nr_cpus(const json_t *start)
+{
+	const char *list = member_text(start, "cpus");
+	struct zen_bitmap cpus;
+	unsigned count = 0;
+
+	if (!list || !zen_bitmap_parse(&cpus, list))
+		return UINT_MAX;
+	zen_bitmap_for_each(cpu, &cpus)
+		count++;
+	return count;
+}
+
 static bool take_start(struct reader *r, json_t *record)
 {
 	const char *omp_threads = member_text(record, "omp_num_threads");
@@ -103,6 +119,7 @@ static bool take_start(struct reader *r, json_t *record)
 	rank->wraps_launcher = json_is_true(json_object_get(record, "wraps_launcher"));
 	rank->usage.omp_threads = omp_threads ? (unsigned)strtoul(omp_threads, NULL, 10)
 					      : member_count(record, "threads");
+	rank->threads_allowed = rank->usage.omp_threads ? rank->usage.omp_threads : nr_cpus(record);
 	note_left_out(r->profile, json_object_get(record, "left_out"));
 	warnings_parse(r->profile, json_object_get(record, "warnings"));
 	json_array_foreach(json_object_get(record, "events"), i, event) {
@@ -134,20 +151,6 @@ static void take_process(struct reader *r, const json_t *process)
 	}
 }
 
-/* MPI and other libraries have threads of their own, which mostly sleep. */
-static unsigned threads_at_work(const json_t *start, unsigned seen)
-{
-	const char *list = member_text(start, "cpus");
-	struct zen_bitmap cpus;
-	unsigned count = 0;
-
-	if (!list || !zen_bitmap_parse(&cpus, list))
-		return seen;
-	zen_bitmap_for_each(cpu, &cpus)
-		count += count < seen;
-	return count;
-}
-
 static bool take_end(struct reader *r, const json_t *record)
 {
 	const char *libpapi = member_text(record, "libpapi");
@@ -164,9 +167,10 @@ static bool take_end(struct reader *r, const json_t *record)
 	rank->stopped_ns = fmax((double)member_number(record, "stopped_ns"), 0);
 	rank->usage.cpu_ns = (double)member_number(record, "cpu_ns");
 	rank->usage.main_cpu_ns = (double)member_number(record, "main_cpu_ns");
+	/* MPI and other libraries have threads of their own, which mostly sleep. */
 	if (!rank->usage.omp_threads)
 		rank->usage.omp_threads =
-			threads_at_work(rank->start, member_count(record, "threads_seen"));
+			MIN(member_count(record, "threads_seen"), rank->threads_allowed);
 	take_process(r, json_object_get(record, "process"));
 	warnings_parse(r->profile, json_object_get(record, "warnings"));
 	if (json_is_true(json_object_get(record, "foreign_libpapi")))

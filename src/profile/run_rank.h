@@ -18,6 +18,7 @@ struct run_rank {
 	int status;
 	long double start_ns; /* comparable within its node */
 	double stopped_ns;
+	unsigned threads_allowed; /* by OMP_NUM_THREADS, or else by its CPUs */
 	struct rank_usage usage;
 	struct count own[NR_OWN_EVENTS];
 	struct paths files; /* PAPI_hl's */
