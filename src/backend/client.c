@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "backend/perf.h"
+#include "base/clock.h"
 #include "base/descriptor.h"
 #include "base/text.h"
 
@@ -37,10 +38,7 @@ struct answer {
 /* On the clock that poll() uses. */
 static int64_t now_ms(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	return (int64_t)(clock_ns(CLOCK_MONOTONIC) / NS_PER_MS);
 }
 
 static int64_t new_deadline(void)

@@ -9,22 +9,26 @@
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_S UINT64_C(1000000000)
 
-/* Nanoseconds. perf's times are not slewed by NTP, so neither are these. */
-static inline uint64_t zen_now(void)
+/* 0 if there is no such clock. */
+static inline uint64_t clock_ns(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+	if (clock_gettime(clock, &now))
+		return 0;
 	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
+/* Nanoseconds. perf's times are not slewed by NTP, so neither are these. */
+static inline uint64_t zen_now(void)
+{
+	return clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
 /* The CPU time that the calling thread has had. */
 static inline uint64_t thread_cpu_ns(void)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+	return clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static inline struct timespec timespec_of(uint64_t ns)

@@ -32,10 +32,7 @@ const char *host_boot_id(void)
 
 uint64_t host_unix_ns(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+	return clock_ns(CLOCK_REALTIME);
 }
 
 uint64_t host_unique_id(void)

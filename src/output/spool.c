@@ -149,8 +149,7 @@ bool spool_drain(struct spool *spool, uint64_t ns)
 	bool empty;
 
 	fflush(spool->stream);
-	clock_gettime(CLOCK_REALTIME, &end);
-	end = timespec_of((uint64_t)end.tv_sec * NS_PER_S + (uint64_t)end.tv_nsec + ns);
+	end = timespec_of(clock_ns(CLOCK_REALTIME) + ns);
 	pthread_mutex_lock(&spool->lock);
 	while (spool->first && pthread_cond_timedwait(&spool->changed, &spool->lock, &end) == 0)
 		;

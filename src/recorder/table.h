@@ -196,10 +196,7 @@ struct table {
 /* Not zen_now(), whose clock needs a system call before Linux 5.3. */
 static inline uint64_t table_now(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+	return clock_ns(CLOCK_MONOTONIC);
 }
 
 /* Makes a table, which lasts while any process has it. Returns NULL, with errno set, on failure. */
