@@ -298,18 +298,17 @@ void collector_main(int listener, const char *address, const struct directory *d
 	struct epoll_event arrival = { .events = EPOLLIN, .data.fd = listener };
 	struct collector collector = { .listener = listener };
 	int last, error;
-	pid_t symbols;
 
 	detach(listener, directory->fd);
 	node_raise_descriptor_limit();
-	symbols = functions_start_server(&opts->functions, directory, listener);
+	functions_start_server(&opts->functions, directory, listener);
 	collector.poller = epoll_create1(0);
 	if (epoll_ctl(collector.poller, EPOLL_CTL_ADD, listener, &arrival))
 		_exit(EXIT_NO);
 	set_up(&collector, address, directory, opts);
 	last = follow_ranks(&collector);
 	error = timeline_end(&collector.timeline);
-	functions_stop_server(symbols);
+	functions_stop_server();
 
 	/* Only now, so that a latecomer's timeline does not overlap this one. */
 	close(listener);

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/flag.h"
 #include "base/text.h"
 #include "util/util.h"
@@ -17,6 +18,8 @@
 #include "recorder/functions/plan.h"
 #include "symbols/server.h"
 #include "job/host.h"
+
+static pid_t server; /* the collector's; 0 or less if there is none */
 
 static int go_without(const struct directory *directory, json_t *warnings, const char *why)
 {
@@ -28,11 +31,10 @@ static int go_without(const struct directory *directory, json_t *warnings, const
 
 #ifdef WITHOUT_FUNCTIONS /* the reason, from configure */
 
-pid_t functions_start_server(const struct selection *selection, const struct directory *directory,
-			     int listener)
+void functions_start_server(const struct selection *selection, const struct directory *directory,
+			    int listener)
 {
 	(void)selection, (void)directory, (void)listener;
-	return 0;
 }
 
 int functions_join(const struct selection *selection, const struct directory *directory,
@@ -68,14 +70,14 @@ static void use_any_cpu(void)
 	sched_setaffinity(0, sizeof(all), &all);
 }
 
-pid_t functions_start_server(const struct selection *selection, const struct directory *directory,
-			     int listener)
+void functions_start_server(const struct selection *selection, const struct directory *directory,
+			    int listener)
 {
 	int own = selection_is_empty(selection) ? -1 : message_listen(address_of(directory));
-	pid_t collector = getpid(), server;
+	pid_t collector = getpid();
 
 	if (own < 0)
-		return 0;
+		return;
 	server = fork();
 	if (!server) {
 		if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != collector)
@@ -86,7 +88,6 @@ pid_t functions_start_server(const struct selection *selection, const struct dir
 		symbols_serve(own, selection);
 	}
 	close(own);
-	return server > 0 ? server : 0;
 }
 
 int functions_join(const struct selection *selection, const struct directory *directory,
@@ -131,9 +132,16 @@ void functions_leave(int connection, json_t *warnings)
 
 #endif
 
-void functions_stop_server(pid_t server)
+uint64_t functions_server_cpu_ns(void)
 {
-	if (server) {
+	clockid_t clock;
+
+	return server > 0 && !clock_getcpuclockid(server, &clock) ? clock_ns(clock) : 0;
+}
+
+void functions_stop_server(void)
+{
+	if (server > 0) {
 		kill(server, SIGKILL);
 		waitpid(server, NULL, 0);
 	}

@@ -3,7 +3,7 @@
 #ifndef ZEN_JOB_FUNCTIONS_H
 #define ZEN_JOB_FUNCTIONS_H
 
-#include <sys/types.h>
+#include <stdint.h>
 
 #include "symbols/selection.h"
 #include "job/directory.h"
@@ -13,11 +13,14 @@
 
 /*
  * For the collector, before it has threads or counters. The server keeps none of the descriptors
- * @listener and @directory's, and dies with the caller. Returns 0 if there is no server.
+ * @listener and @directory's, and dies with the caller.
  */
-pid_t functions_start_server(const struct selection *selection, const struct directory *directory,
-			     int listener);
-void functions_stop_server(pid_t server);
+void functions_start_server(const struct selection *selection, const struct directory *directory,
+			    int listener);
+void functions_stop_server(void);
+
+/* The CPU time that it has had, or 0 if there is none. */
+uint64_t functions_server_cpu_ns(void);
 
 /*
  * For a rank, before it makes the command's process. Returns a connection, and has set the

@@ -8,6 +8,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "job/functions.h"
 #include "recorder/table.h"
 
 /* The kernel formats all of /proc/stat for each read, which takes a millisecond on a large node. */
@@ -48,12 +49,11 @@ static double idle_ns(void)
 void load_end_window(struct load *load, double job_ns)
 {
 	uint64_t before = thread_cpu_ns(), window;
-	struct timespec collector;
 
 	load->end = (struct cpu_times){ .idle_ns = idle_ns(), .job_ns = job_ns };
 	load->end.at = table_now();
-	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &collector);
-	load->end.collector_ns = (double)collector.tv_sec * NS_PER_S + (double)collector.tv_nsec;
+	load->end.collector_ns =
+		(double)(clock_ns(CLOCK_PROCESS_CPUTIME_ID) + functions_server_cpu_ns());
 
 	window = WINDOW_OVER_COST * (thread_cpu_ns() - before);
 	window = MIN(window, (load->end.at - load->started) / AGE_OVER_WINDOW);

@@ -12,9 +12,10 @@
 /* Since the start, but for @at. */
 struct cpu_times {
 	uint64_t at; /* by table_now() */
-	double idle_ns, collector_ns;
-	double job_ns;	/* NAN if it is not known */
-	double seen_ns; /* of the job's recorded threads */
+	double idle_ns;
+	double collector_ns; /* with its symbol server's */
+	double job_ns;	     /* NAN if it is not known */
+	double seen_ns;	     /* of the job's recorded threads */
 };
 
 struct load {
