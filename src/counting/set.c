@@ -101,7 +101,7 @@ enum zen_status zen_set_start(struct zen_set *set, int attached, struct zen_erro
 	set->reusable = set->reusable && set->attached == attached;
 	set->attached = attached;
 	set->starter = pthread_self();
-	set->starter_blocked = saved.signals;
+	zen_set_expect_blocked(set, &saved.signals);
 	set->ownership.causes = 0;
 	status = zen_set_start_evlist(set, err);
 	if (status) {
@@ -117,10 +117,10 @@ enum zen_status zen_set_start(struct zen_set *set, int attached, struct zen_erro
 
 void zen_set_expect_blocked(struct zen_set *set, const sigset_t *blocked)
 {
-	if (blocked)
-		set->starter_blocked = *blocked;
-	else
-		sigfillset(&set->starter_blocked);
+	set->starter_blocked = 0;
+	for (int signal = 1; signal < NSIG; signal++)
+		if (!blocked || sigismember(blocked, signal) == 1)
+			set->starter_blocked |= UINT64_C(1) << (signal - 1);
 }
 
 /* What a run was too short for the readers to judge. */

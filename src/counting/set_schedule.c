@@ -195,7 +195,7 @@ enum zen_status zen_set_start_evlist(struct zen_set *set, struct zen_error *err)
  * runs, its signal is blocked, unless it has SA_NODEFER. sigaction() alone cannot tell: a handler
  * may have removed itself, and hpcrun's wrapper hides its own.
  */
-static bool may_be_in_handler(const sigset_t *blocked, const sigset_t *usual)
+static bool may_be_in_handler(const sigset_t *blocked, uint64_t usual)
 {
 	for (int signal = 1; signal < NSIG; signal++) {
 		struct sigaction action;
@@ -205,7 +205,7 @@ static bool may_be_in_handler(const sigset_t *blocked, const sigset_t *usual)
 		if (action.sa_flags & SA_NODEFER)
 			return true;
 		if (sigismember(blocked, signal) == 1 &&
-		    (sigismember(usual, signal) != 1 ||
+		    (!(usual >> (signal - 1) & 1) ||
 		     (action.sa_handler != SIG_IGN && action.sa_handler != SIG_DFL)))
 			return true;
 	}
@@ -223,7 +223,7 @@ static bool should_reschedule(struct zen_set *set, const sigset_t *blocked)
 	set->reschedule_at = now + set->evlist.readers.slice_ns;
 	for_each_sum(sum, set)
 		changed |= zen_estimator_idle_changed(&sum->estimator);
-	return changed && !may_be_in_handler(blocked, &set->starter_blocked);
+	return changed && !may_be_in_handler(blocked, set->starter_blocked);
 }
 
 /* After a failure the set counts on in its old groups, and its bounds show the cost. */

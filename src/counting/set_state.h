@@ -23,7 +23,7 @@ struct zen_set {
 	/* For rescheduling. The list is empty if that cannot be done. */
 	struct zen_counter_list counters; /* event after event */
 	pthread_t starter;
-	sigset_t starter_blocked; /* its signals, outside a handler */
+	uint64_t starter_blocked; /* outside a handler; signal N is bit N - 1 */
 	uint64_t reschedule_at;	  /* not before */
 
 	uint64_t learn_at; /* until when exact intervals have nothing to teach the estimators */
