@@ -185,8 +185,10 @@ static void measure_growth(const char *what, const char *command, int size)
 
 	for (int i = 0; i < 2; i++) {
 		run[i] = measure("n=%d; %s", i ? 10 * size : size, command).cpu_seconds;
-		read[i] = measure("\"$top_builddir/papi_amd_uncore\" report out --json >/dev/null")
-				  .cpu_seconds;
+		read[i] =
+			measure("for i in 1 2 3 4 5; do \"$top_builddir/papi_amd_uncore\" report out "
+				"--json >/dev/null; done")
+				.cpu_seconds;
 	}
 	snprintf(title, sizeof(title), "run's CPU time for %d %s, over %d", 10 * size, what, size);
 	report(title, run[1] / run[0], 10, "times");
