@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# make bench. docs/performance.md and docs/accuracy.md give the figures.
+# make bench. docs/performance.md gives the figures.
 
 core_benchmarks = bench/cost bench/crowd bench/scale bench/accuracy
 benchmarks += $(core_benchmarks)
