@@ -347,7 +347,7 @@ struct regions *regions_new(struct choice *choice, const struct run_options *opt
 	choice_leave_out(choice, "regions and threads' events", reason);
 	free(reason);
 	if (regions->table)
-		table_detach(regions->table);
+		table_destroy(regions->table);
 	regions->table = NULL;
 	return regions;
 }
@@ -442,7 +442,7 @@ static int finish(struct regions *regions)
 	json_decref(regions->plan.described);
 	json_decref(regions->events);
 	close(regions->quit);
-	table_detach(regions->table);
+	table_destroy(regions->table);
 	free(regions->path);
 	return error;
 }

@@ -104,7 +104,7 @@ void perf_group_send(struct table *table, struct thread_id thread, const int *fd
 				  .msg_iovlen = 1,
 				  .msg_control = &control,
 				  .msg_controllen = CMSG_LEN(nr_events * sizeof(int)) };
-	int fd = table_is_stalled(table) ? -1 : socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	int fd = table_has_collector(table) ? socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
 
 	if (fd < 0)
 		return;

@@ -33,6 +33,18 @@ static struct table *map(int id)
  * System V memory needs no descriptor and no file, and cannot be truncated. Linux lets a removed
  * segment be attached for as long as it has a user; see shmop(2).
  */
+/* The kernel releases it when the calling thread is killed, or calls exec. */
+static void hold_while_alive(pthread_mutex_t *mutex)
+{
+	pthread_mutexattr_t robust;
+
+	pthread_mutexattr_init(&robust);
+	pthread_mutexattr_setpshared(&robust, PTHREAD_PROCESS_SHARED);
+	pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
+	pthread_mutex_init(mutex, &robust);
+	pthread_mutex_lock(mutex);
+}
+
 struct table *table_create(char address[TABLE_ADDRESS_MAX])
 {
 	int id = shmget(IPC_PRIVATE, sizeof(struct table), SHM_NORESERVE | 0600);
@@ -50,6 +62,7 @@ struct table *table_create(char address[TABLE_ADDRESS_MAX])
 		table_detach(table);
 		return NULL;
 	}
+	hold_while_alive(&table->collector);
 	table->nr_names = FIRST_NAME;
 	table->nr_paths = FIRST_PATH;
 	table->arena_used = 1;
@@ -77,6 +90,12 @@ struct table *table_attach(const char *variable, uint32_t *rank)
 		return NULL;
 	}
 	return table;
+}
+
+void table_destroy(struct table *table)
+{
+	pthread_mutex_unlock(&table->collector);
+	table_detach(table);
 }
 
 void table_detach(struct table *table)
@@ -225,7 +244,6 @@ static struct slot *find_free_slot(struct table *table)
 struct slot *slot_claim(struct table *table)
 {
 	struct slot *slot = find_free_slot(table);
-	pthread_mutexattr_t robust;
 
 	if (!slot)
 		return NULL;
@@ -234,11 +252,7 @@ struct slot *slot_claim(struct table *table)
 		return NULL;
 	}
 	memset(slot, 0, offsetof(struct slot, dirty));
-	pthread_mutexattr_init(&robust);
-	pthread_mutexattr_setpshared(&robust, PTHREAD_PROCESS_SHARED);
-	pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
-	pthread_mutex_init(&slot->alive, &robust);
-	pthread_mutex_lock(&slot->alive);
+	hold_while_alive(&slot->alive);
 	slot->serial = ++table->nr_serials;
 	slot->path = PATH_FOLLOW;
 	return slot;
@@ -288,6 +302,17 @@ static void futex_wait(atomic_uint *word, uint32_t value, uint64_t ns)
 static void futex_wake(atomic_uint *word)
 {
 	syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+}
+
+bool table_has_collector(struct table *table)
+{
+	int error = pthread_mutex_trylock(&table->collector);
+
+	if (error != EBUSY)
+		table->given_up = true;
+	if (!error || error == EOWNERDEAD)
+		pthread_mutex_unlock(&table->collector);
+	return !table_is_stalled(table);
 }
 
 bool table_is_stalled(const struct table *table)

@@ -175,6 +175,8 @@ struct table {
 	char libpapi[PATH_MAX];
 	double budget; /* the share of the time for each kind of overhead; 1 for no limit */
 
+	pthread_mutex_t collector; /* robust, and held by it */
+
 	/* Reads of the node's counters. Both numbers are futexes. */
 	_Alignas(64) atomic_uint asked, served;
 	atomic_bool given_up; /* a thread timed out, and no read has been made since */
@@ -201,6 +203,9 @@ static inline uint64_t table_now(void)
 
 /* Makes a table, which lasts while any process has it. Returns NULL, with errno set, on failure. */
 struct table *table_create(char address[TABLE_ADDRESS_MAX]);
+
+/* For the thread that made it, in place of table_detach(). */
+void table_destroy(struct table *table);
 
 /* Attaches the table in @variable, which is TABLE_VARIABLE's value; or returns NULL. */
 struct table *table_attach(const char *variable, uint32_t *rank);
@@ -262,6 +267,9 @@ static inline struct cell *page_cell(const struct table *table, struct page *pag
 
 /* Whether a thread has given up on the collector, which has done nothing since. */
 bool table_is_stalled(const struct table *table);
+
+/* False if it is stalled; or if the collector has gone, which stalls it for good. */
+bool table_has_collector(struct table *table);
 
 static inline bool table_can_serve(const struct table *table)
 {
