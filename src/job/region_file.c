@@ -34,6 +34,13 @@ static void add_mark(json_t *object, const char *mark, bool holds)
 		json_object_set_new(object, mark, json_true());
 }
 
+/* A counter that never counts, as one that a hypervisor blocks, is no sign that the job was idle.
+ */
+static bool is_untold(const struct attribution *attribution, size_t event)
+{
+	return !attribution->own_reads_seen && attribution->left_to_others[event] > 0;
+}
+
 /* A path that no interval has yet had has all zeros. */
 static json_t *node_value(const struct region_record *record, uint32_t path, size_t event)
 {
@@ -56,6 +63,9 @@ static json_t *node_value(const struct region_record *record, uint32_t path, siz
 						"exact", whole(fmin(total->exact, total->value))));
 
 	add_mark(json, "upper_bound", total->bound > NOTABLE * total->value);
+	if (is_untold(record->attribution, event) && value.high > value.count)
+		return journal_extend(json, json_pack("{sn sn sn sb}", "value", "self", "exact",
+						      "no_own_reads", true));
 	return json;
 }
 
@@ -209,8 +219,10 @@ static void warn_of_others(json_t *warnings, const struct region_record *record)
 
 	for (size_t e = 0; root && e < record->attribution->nr_events; e++) {
 		const struct traffic_sums *total = &root->events[e].total;
+		double others = record->attribution->left_to_others[e];
 
-		if (total->shared > NOTABLE * total->value) {
+		if (!is_untold(record->attribution, e) &&
+		    total->shared + others > NOTABLE * total->value) {
 			journal_warn(warnings, ZEN_FLAG_OTHER_TRAFFIC,
 				     "Other programs kept CPUs busy. The job's part of the traffic "
 				     "in that time is estimated from its threads' own reads.");

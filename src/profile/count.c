@@ -83,6 +83,9 @@ static const struct {
 	{ REASON_UNCOUNTED_CALLS, ZEN_FLAG_ESTIMATED,
 	  "Threads did not read their own counters at every begin and end, so those counts are "
 	  "estimated from the calls at which they did. `run --overhead` allows more reads." },
+	{ REASON_NO_OWN_READS, ZEN_FLAG_OTHER_TRAFFIC,
+	  "Other programs kept CPUs busy, and the threads' own counters saw no read at all, so the "
+	  "job's traffic is not known. Check them with verify --own." },
 };
 /* clang-format on */
 

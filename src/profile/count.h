@@ -35,9 +35,10 @@ enum reason {
 	REASON_OTHER_NODES = 1 << 23,
 	REASON_PART_EXCEEDS = 1 << 24,
 	REASON_UNCOUNTED_CALLS = 1 << 25,
+	REASON_NO_OWN_READS = 1 << 26,
 };
 
-#define NR_REASONS 26
+#define NR_REASONS 27
 
 struct count {
 	long double value; /* exact below 2^64, and no sum overflows */

@@ -131,6 +131,8 @@ static struct count parse_count(const json_t *value, bool per_thread)
 	count.reasons |= has(value, "multiplexed") ? REASON_ESTIMATED : 0;
 	if (isnan(count.value) && (!per_thread || count.reasons) && !(count.causes & ZEN_WARNINGS))
 		count.reasons = REASON_NO_TURN;
+	if (has(value, "no_own_reads"))
+		count.reasons = REASON_NO_OWN_READS;
 	if (count.reasons & REASON_SOME_THREADS)
 		count_forget(&count, 0);
 	return count;

@@ -327,6 +327,8 @@ static void divide(struct attribution *attribution, const struct activity *activ
 		*rate += (amount / running_ns - *rate) * fmin(1, running_ns / RATE_MEMORY_NS);
 	if (attribution->kinds[event] == TRAFFIC_READ_BYTES)
 		attribution->unclaimed_reads += counted - amount;
+	if (by_own && interval->others_ran && !interval->stopped_ns)
+		attribution->left_to_others[event] += counted - amount;
 
 	sum = sum_weights(attribution, activity, event, amount);
 	for_each_thread_delta(thread, interval) {
@@ -412,6 +414,7 @@ void attribution_add(struct attribution *attribution, const struct interval *int
 		struct reads *reads = is_alone(interval) ? &alone : &shared;
 
 		calibrate(attribution, &activity);
+		attribution->own_reads_seen |= activity.own_bytes > 0;
 		if (is_divided_by_own_reads(&activity) && !is_nobodys(interval)) {
 			reads->own += activity.own_bytes;
 			reads->node += node_reads(attribution, interval);

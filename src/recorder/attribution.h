@@ -77,8 +77,10 @@ struct attribution {
 	enum traffic_kind kinds[MAX_TRAFFIC_EVENTS];
 
 	uint64_t nr_intervals;
-	double rates[MAX_TRAFFIC_EVENTS];      /* the job's, a nanosecond, when it last ran */
-	double unclaimed_reads;		       /* the node's, less the job's */
+	double rates[MAX_TRAFFIC_EVENTS];	   /* the job's, a nanosecond, when it last ran */
+	double unclaimed_reads;			   /* the node's, less the job's */
+	double left_to_others[MAX_TRAFFIC_EVENTS]; /* by the own reads, while others ran */
+	bool own_reads_seen;
 	struct attributed *paths[NR_PATH_IDS]; /* NULL until a thread has been there */
 };
 
